@@ -1,0 +1,37 @@
+"""Snapshot-mosaic sensors: one image whose square tiles each hold every band."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """A mosaic camera. `name` is spelled as in HOT's folders; the range is in nanometres."""
+
+    name: str
+    tile: int
+    bands: int
+    first_wavelength: float
+    last_wavelength: float
+
+    def to_cube(self, mosaic: NDArray) -> NDArray:
+        """(H·tile)×(W·tile) to H×W×bands. Rows and columns past the last whole tile are dropped."""
+        height, width = mosaic.shape[0] // self.tile, mosaic.shape[1] // self.tile
+        tiles = mosaic[: height * self.tile, : width * self.tile].reshape(height, self.tile, width, self.tile)
+        return tiles.transpose(0, 2, 1, 3).reshape(height, width, -1)[..., : self.bands]
+
+    def to_mosaic(self, cube: NDArray) -> NDArray:
+        """The inverse of `to_cube`; unused cells of a tile are zero."""
+        height, width = cube.shape[:2]
+        cells = np.pad(cube, ((0, 0), (0, 0), (0, self.tile**2 - self.bands)))
+        tiles = cells.reshape(height, width, self.tile, self.tile).transpose(0, 2, 1, 3)
+        return tiles.reshape(height * self.tile, width * self.tile)
+
+
+SENSORS = {
+    "vis": Sensor("VIS", 4, 16, 460, 620),
+    "nir": Sensor("NIR", 5, 25, 665, 960),
+    "rednir": Sensor("RedNIR", 4, 15, 600, 850),
+}

@@ -1,0 +1,72 @@
+"""Sequences and datasets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .box import Box
+from .errors import UsageError
+from .video import Video
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence:
+    """One target in one video.
+
+    `groundtruth` is frames×4, or 1×4 where the benchmark withholds the rest. `video` is None for
+    annotations without images. `absent` flags frames in which the benchmark says the target is not visible.
+    """
+
+    name: str
+    groundtruth: NDArray[np.float64]
+    video: Video | None = None
+    attributes: tuple[str, ...] = ()
+    sensor: str | None = None
+    absent: NDArray[np.bool_] | None = None
+
+    def __len__(self) -> int:
+        return len(self.groundtruth if self.video is None else self.video)
+
+    @property
+    def first_box(self) -> Box:
+        return Box(*self.groundtruth[0].tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Sequences, indexed by name or number.
+
+    `name` labels the dataset in tables and workspaces, and `kind` names its reader. `protocol` is the rule
+    that `official` means for it. `full_size` counts the whole benchmark, of which these may be a part.
+    """
+
+    name: str
+    kind: str
+    sequences: tuple[Sequence, ...]
+    protocol: str
+    full_size: int
+    generated: bool = False
+
+    def __len__(self) -> int:
+        return len(self.sequences)
+
+    def __iter__(self) -> Iterator[Sequence]:
+        return iter(self.sequences)
+
+    def __getitem__(self, key: int | str) -> Sequence:
+        if not isinstance(key, str):
+            return self.sequences[key]
+        for sequence in self.sequences:
+            if sequence.name == key:
+                return sequence
+        raise UsageError(f"{self.name} has no sequence {key!r}")
+
+    @property
+    def title(self) -> str:
+        """The name with what a reader of its scores must know, such as `otb100 (12 of 100)`."""
+        notes = ["generated video"] if self.generated else []
+        if len(self) != self.full_size:
+            notes.append(f"{len(self)} of {self.full_size}")
+        return f"{self.name} ({', '.join(notes)})" if notes else self.name

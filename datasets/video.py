@@ -1,0 +1,67 @@
+"""Videos on disk, as picklable sources of frames."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from numpy.typing import NDArray
+
+from .false_colour import FalseColour
+from .frame import Frame
+
+
+class Video(ABC):
+    """Frames by index, from 0. Iterate to read them in order, which is fastest."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, index: int) -> Frame: ...
+
+    def __iter__(self) -> Iterator[Frame]:
+        return (self[index] for index in range(len(self)))
+
+    @property
+    @abstractmethod
+    def files(self) -> tuple[Path, ...]:
+        """Every file that the frames are decoded from."""
+
+    @property
+    def hyperspectral(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class FileVideo(Video):
+    """One file per frame: pictures, cubes with the function that reads one, or both."""
+
+    pictures: tuple[Path, ...] = ()
+    cubes: tuple[Path, ...] = ()
+    read_cube: Callable[[Path], NDArray] | None = None
+
+    def __len__(self) -> int:
+        return len(self.cubes or self.pictures)
+
+    def __getitem__(self, index: int) -> Frame:
+        from .decode import read_picture  # OpenCV is not needed to score
+
+        cube = partial(self.read_cube, self.cubes[index]) if self.read_cube else None
+        if self.pictures:
+            return Frame(rgb=partial(read_picture, self.pictures[index]), cube=cube)
+        frame: Frame = Frame(rgb=lambda: self._false_colour(frame.cube), cube=cube)
+        return frame
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.pictures + self.cubes
+
+    @property
+    def hyperspectral(self) -> bool:
+        return bool(self.cubes)
+
+    @cached_property
+    def _false_colour(self) -> FalseColour:
+        return FalseColour.fit(self[0].cube)

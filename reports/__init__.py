@@ -1,0 +1,1 @@
+"""Tables, figures, pages and videos: views of evaluations."""
