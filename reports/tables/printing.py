@@ -1,0 +1,36 @@
+"""What `bench score` and `bench run` print."""
+
+import json
+import sys
+from collections.abc import Iterable
+
+from ...datasets import UsageError
+from ..evaluation import Evaluation
+from ..metrics import headline
+from .latex import to_latex
+from .plain import csv_text, to_markdown
+from .rows import score_rows
+from .scores import attribute_table, leaderboard_table, sequence_table
+
+FORMATS = ("table", "json", "csv", "md", "latex")
+
+
+def print_scores(evaluations: Iterable[Evaluation], by: str | None = None, format: str = "table") -> None:
+    """Print scores to standard output: overall, or by `attribute` or `sequence`."""
+    if format not in FORMATS:
+        raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
+    evaluations = [evaluation for evaluation in evaluations if evaluation.trackers]
+    if format == "json":
+        print(json.dumps(score_rows(evaluations, by), indent=2, allow_nan=False))
+    elif format == "csv":
+        if rows := score_rows(evaluations, by):
+            sys.stdout.write(csv_text(list(rows[0]), (list(row.values()) for row in rows)))
+    else:
+        split = {"attribute": attribute_table, "sequence": sequence_table}
+        tables = [split[by](e, headline(e)[0]) if by else leaderboard_table(e) for e in evaluations]
+        if format == "table":
+            from .terminal import print_tables  # only this format needs rich
+
+            print_tables(tables)
+        else:
+            sys.stdout.write("\n".join(map(to_markdown if format == "md" else to_latex, tables)))
