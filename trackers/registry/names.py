@@ -1,0 +1,118 @@
+"""What a tracker's name means: a variant, a file, a built-in, a registered class or an entry point."""
+
+import difflib
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...datasets import UsageError
+from .. import weights
+from ..base import REGISTERED
+from ..catalogue import BUILT_IN, FAMILIES
+from .files import file_spec
+from .spec import TrackerSpec
+from .syntax import join_spec, parse_spec
+
+ENTRY_POINTS = "trackbench.trackers"
+FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>[^:/\\]*))?")
+
+Variants = Mapping[str, Mapping[str, Any]]
+
+
+def resolve(tracker: Any, variants: Variants | None = None) -> TrackerSpec:
+    """The recipe for a spec such as `ours:sip=false` or `file.py:Class`, or for a class or an instance.
+
+    `variants` maps further names to a `tracker` and its parameters, as `bench.toml` does.
+    """
+    if isinstance(tracker, TrackerSpec):
+        return tracker
+    if not isinstance(tracker, str):
+        from .objects import object_spec
+
+        return object_spec(tracker)
+    name, given = parse_spec(tracker)
+    others = dict(variants or {})
+    if name in others:
+        if name in BUILT_IN or name in FAMILIES:
+            raise UsageError(f"the variant {name!r} has the name of a built-in tracker: give it another")
+        settings = dict(others.pop(name))
+        spec = resolve(settings.pop("tracker"), others)
+        spec = _configure(replace(spec, label=name), settings)
+    else:
+        spec = _look_up(name, others)
+    shown = {key: value for key, value in given.items() if key != "python"}
+    return replace(
+        _configure(spec, given), label=join_spec(spec.label, shown), aliases=(join_spec(name, given),)
+    )
+
+
+def available(variants: Variants | None = None) -> dict[str, str]:
+    """Every name with its summary."""
+    names = {name: entry.summary for name, entry in BUILT_IN.items()}
+    names |= {name: f"Now {_first_with_weights(name)}" for name in FAMILIES}
+    names |= {name: f"Installed: {', '.join(targets)}" for name, targets in _installed().items()}
+    names |= {name: f"Registered: {', '.join(classes)}" for name, classes in REGISTERED.items()}
+    for name, settings in (variants or {}).items():
+        parameters = dict(settings)
+        names[name] = f"Variant: {join_spec(parameters.pop('tracker'), parameters)}"
+    return dict(sorted(names.items()))
+
+
+def family_members(name: str) -> tuple[str, ...]:
+    """The names that a family's name may stand for, or else the name itself."""
+    return FAMILIES.get(name, (name,))
+
+
+def _look_up(name: str, variants: Variants) -> TrackerSpec:
+    if match := FILE.fullmatch(name):
+        return file_spec(Path(match["path"]).expanduser(), match["name"])
+    member = _first_with_weights(name) if name in FAMILIES else name
+    found = {target: TrackerSpec(name, target) for target in _installed().get(name, ())}
+    for place, cls in REGISTERED.get(name, {}).items():
+        if f"{cls.__module__}:{cls.__qualname__}" not in found:
+            found[place] = replace(resolve(cls), label=name)
+    if member in BUILT_IN:
+        entry = BUILT_IN[member]
+        target = f"{__package__.rpartition('.')[0]}{entry.target}"
+        # The weights stay a name until `_configure` knows whether the user gave others.
+        found["the built-in one"] = TrackerSpec(
+            member, target, weights=Path(entry.weights) if entry.weights else None
+        )
+    if len(found) > 1:
+        raise UsageError(f"{name!r} names more than one tracker: {' and '.join(found)}")
+    if not found:
+        close = difflib.get_close_matches(name.lower().partition(":")[0], available(variants), n=1)
+        hint = f"did you mean {close[0]!r}?" if close else "`bench list trackers` shows the names"
+        raise UsageError(f"unknown tracker {name!r}: {hint} (parameters are written name:key=value)")
+    return next(iter(found.values()))
+
+
+def _configure(spec: TrackerSpec, settings: Mapping[str, Any]) -> TrackerSpec:
+    parameters = {**spec.parameters, **settings}
+    if python := parameters.pop("python", None):
+        program = shutil.which(Path(str(python)).expanduser())
+        if program is None:
+            raise UsageError(f"python={python}: no such program")
+        # Not resolved: a virtual environment is found by the place of its link.
+        spec = replace(spec, python=str(Path(program).absolute()))
+    if spec.weights:
+        spec = replace(spec, weights=weights.locate(str(parameters.pop("weights", spec.weights))).resolve())
+    return replace(spec, parameters=parameters)
+
+
+def _first_with_weights(family: str) -> str:
+    members = FAMILIES[family]
+    present = (name for name in members if not (needs := BUILT_IN[name].weights) or weights.find(needs))
+    return next(present, members[-1])
+
+
+def _installed() -> dict[str, list[str]]:
+    from importlib.metadata import entry_points
+
+    targets: dict[str, list[str]] = {}
+    for point in entry_points(group=ENTRY_POINTS):
+        targets.setdefault(point.name, []).append(f"{point.module}:{point.attr}")
+    return targets

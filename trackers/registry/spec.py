@@ -1,0 +1,43 @@
+"""A picklable recipe for a tracker."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..base import Tracker
+from .syntax import join_spec, parse_spec
+
+
+@dataclass(frozen=True)
+class TrackerSpec:
+    """`target` is `module:Class` or `/path/file.py:Class`, or a pickle of what has no file of its own.
+
+    `pickle_digest` stands for such a pickle's code and data, and `pickle_imports` for the modules it uses.
+    `python` is the interpreter of another environment. `aliases` are other names that the user may call it by.
+    """
+
+    label: str
+    target: str | bytes
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    weights: Path | None = None
+    python: str | None = None
+    aliases: tuple[str, ...] = ()
+    pickle_digest: str | None = None
+    pickle_imports: tuple[str, ...] = ()
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The constructor's keywords."""
+        return {**self.parameters, "weights": self.weights} if self.weights else dict(self.parameters)
+
+    def with_parameters(self, parameters: Mapping[str, Any]) -> "TrackerSpec":
+        name, shown = parse_spec(self.label)
+        label = join_spec(name, {**shown, **parameters})
+        return replace(self, label=label, parameters={**self.parameters, **parameters}, aliases=())
+
+    def create(self) -> Tracker:
+        """A new tracker in this process."""
+        from ..loading.classes import adapt, find_factory, instantiate
+
+        return adapt(instantiate(find_factory(self.target), self.arguments))

@@ -1,0 +1,67 @@
+"""The text form of a tracker: `name:key=value:key=value`."""
+
+import ast
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ...datasets import UsageError
+
+MAX_LENGTH = 4096
+KEY = r"\s*[A-Za-z_]\w*\s*="
+# Up to the next comma that is outside brackets and quotes.
+ITEM = re.compile(r"""(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\([^()]*\)|(?<==)"[^"]*"|(?<==)'[^']*'|[^,])+""")
+WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def split_specs(text: str) -> list[str]:
+    """The trackers in a comma-separated list. An item `key=value` belongs to the tracker before it."""
+    _refuse_long(text)
+    specs: list[str] = []
+    for item in ITEM.findall(text):
+        if specs and re.match(KEY, item) and ".py:" not in item:
+            specs[-1] += f":{item.strip()}"
+        else:
+            specs.append(item.strip())
+    return specs
+
+
+def parse_spec(text: str) -> tuple[str, dict[str, Any]]:
+    """The tracker's name and its parameters."""
+    _refuse_long(text)
+    name, *settings = re.split(f"[:,](?={KEY})", text)
+    parameters: dict[str, Any] = {}
+    for setting in settings:
+        key, value = (part.strip() for part in setting.split("=", 1))
+        if key in parameters:
+            raise UsageError(f"{text}: {key} is given twice")
+        parameters[key] = parse_value(value)
+    return name.strip(), parameters
+
+
+def parse_value(text: str) -> Any:
+    """A truth value, None, a number, a list or quoted text; anything else is text as it stands."""
+    if text.lower() in WORDS:
+        return WORDS[text.lower()]
+    try:
+        # Through JSON, so that a parameter is the same when it is read back from a run's record.
+        return json.loads(json.dumps(ast.literal_eval(text)))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return text
+
+
+def join_spec(name: str, parameters: Mapping[str, Any]) -> str:
+    """One spelling for each choice of parameters, whatever their order."""
+    return ":".join([name, *(f"{key}={_spell(parameters[key])}" for key in sorted(parameters))])
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, str) and parse_value(value) == value and "," not in value:
+        return value
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=str)
+
+
+def _refuse_long(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise UsageError(f"a list of trackers is at most {MAX_LENGTH} characters long")
