@@ -1,0 +1,112 @@
+"""Where a scene's backdrop and objects come from."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ..decode import read_image, read_picture
+from ..errors import InputError
+from .sprites import SIDE, Animation, Sprite, part_of, walker
+from .textures import Image, blob, dead_leaves, log_uniform, pattern, resized
+
+PHOTO_SIDE = 720
+
+
+class Stock:
+    """Procedural backdrops and objects, which need no files."""
+
+    walkers = 0.25
+    parts = 0.0
+
+    def backdrop(self, rng: Generator, height: int, width: int) -> Image:
+        return dead_leaves(rng, height, width)
+
+    def surface(self, rng: Generator) -> Image:
+        return pattern(rng, SIDE)
+
+    def cutout(self, rng: Generator) -> Sprite:
+        opacity = blob(rng, SIDE)
+        return Sprite(self.surface(rng), opacity, opacity, log_uniform(rng, 0.55, 1.8))
+
+    def target(self, rng: Generator) -> Animation:
+        draw = rng.random()
+        if draw < self.walkers:
+            return walker(rng, self.surface(rng))
+        sprite = self.cutout(rng)
+        if draw < self.walkers + self.parts:
+            sprite = part_of(rng, sprite, Stock.cutout(self, rng))
+        return lambda time: sprite
+
+
+class PhotoStock(Stock):
+    """Photographs as backdrops and surfaces, and pictures with transparency as objects."""
+
+    walkers = 0.2
+    parts = 0.27
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.photos: list[NDArray[np.uint8]] = []
+        self.stamps: list[NDArray[np.uint8]] = []
+        for path in paths:
+            image = read_image(path)
+            if image.shape[2:] == (4,) and image.dtype == np.uint8 and image[..., 3].min() < 128:
+                self._add_stamp(cv2.cvtColor(image, cv2.COLOR_BGRA2RGBA))
+            else:
+                self.photos.append(_at_most(read_picture(path), PHOTO_SIDE))
+        if not self.photos:
+            raise InputError("no photograph to use as a backdrop: give at least one opaque JPEG or PNG")
+
+    def _add_stamp(self, image: NDArray[np.uint8]) -> None:
+        x, y, w, h = cv2.boundingRect((image[..., 3] > 127).astype(np.uint8))
+        image = image[y : y + h, x : x + w]
+        if min(w, h) >= 24 and 0.25 < w / h < 4 and image[..., 3].mean() > 70:
+            self.stamps.append(_at_most(image, SIDE))
+
+    def _window(self, rng: Generator, height: int, width: int, least: float, most: float) -> Image:
+        """The busier of two random windows of the photographs, recoloured."""
+        windows = []
+        for _ in range(2):
+            photo = self.photos[rng.integers(len(self.photos))]
+            zoom = min(photo.shape[0] / height, photo.shape[1] / width) * log_uniform(rng, least, most)
+            h, w = max(int(height * zoom), 1), max(int(width * zoom), 1)
+            y, x = rng.integers(photo.shape[0] - h + 1), rng.integers(photo.shape[1] - w + 1)
+            windows.append(photo[y : y + h, x : x + w])
+        window = max(windows, key=lambda window: cv2.Laplacian(window[::4, ::4], cv2.CV_32F).std())
+        return _recoloured(rng, resized(window, width, height)[:, :: rng.choice([-1, 1])])
+
+    def backdrop(self, rng: Generator, height: int, width: int) -> Image:
+        if rng.random() < 0.08:
+            return super().backdrop(rng, height, width)
+        return self._window(rng, height, width, 0.35, 1)
+
+    def surface(self, rng: Generator) -> Image:
+        return super().surface(rng) if rng.random() < 0.15 else self._window(rng, SIDE, SIDE, 0.08, 0.5)
+
+    def cutout(self, rng: Generator) -> Sprite:
+        if not self.stamps or rng.random() < 0.35:
+            return super().cutout(rng)
+        stamp = self.stamps[rng.integers(len(self.stamps))]
+        stamp = np.rot90(stamp, rng.choice(4, p=[0.7, 0.15, 0, 0.15]))[:, :: rng.choice([-1, 1])]
+        opacity = stamp[..., 3].astype(np.float32) / 255
+        colours = _recoloured(rng, stamp[..., :3])
+        colours[opacity < 0.3] = colours[opacity >= 0.3].mean(0)
+        return Sprite(
+            colours, opacity, opacity, opacity.shape[1] / opacity.shape[0] * log_uniform(rng, 0.8, 1.25)
+        )
+
+
+def _at_most(image: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
+    zoom = min(side / max(image.shape[:2]), 1)
+    return resized(image, image.shape[1] * zoom, image.shape[0] * zoom)
+
+
+def _recoloured(rng: Generator, picture: NDArray[np.uint8]) -> Image:
+    saturation, contrast = rng.uniform(0.25, 1), rng.uniform(0.55, 1.05)
+    channels = np.eye(3)[rng.permutation(3) if rng.random() < 0.4 else np.arange(3)]
+    mix = (saturation * channels + (1 - saturation) / 3) * contrast / 255
+    lift = np.full((3, 1), rng.uniform(0, 0.7) * max(1 - contrast, 0))
+    return cv2.transform(picture.astype(np.float32), np.hstack([mix, lift]))
