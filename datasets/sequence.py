@@ -11,12 +11,22 @@ from .errors import UsageError
 from .video import Video
 
 
+@dataclass(frozen=True)
+class RowSlack:
+    """How a benchmark's published results may differ in length from the frames that it scores."""
+
+    leading: int = 0  # rows for frames before the first scored one
+    missing: int = 0  # unannotated last rows that may be left out
+    extra: bool = False  # any number of rows past the end
+
+
 @dataclass(frozen=True, eq=False)
 class Sequence:
     """One target in one video.
 
     `groundtruth` is frames×4, or 1×4 where the benchmark withholds the rest. `video` is None for
     annotations without images. `absent` flags frames in which the benchmark says the target is not visible.
+    `image_size` is the width and height, where the annotations state them.
     """
 
     name: str
@@ -25,6 +35,8 @@ class Sequence:
     attributes: tuple[str, ...] = ()
     sensor: str | None = None
     absent: NDArray[np.bool_] | None = None
+    image_size: tuple[int, int] | None = None
+    slack: RowSlack = RowSlack()
 
     def __len__(self) -> int:
         return len(self.groundtruth if self.video is None else self.video)
@@ -39,7 +51,8 @@ class Dataset:
     """Sequences, indexed by name or number.
 
     `name` labels the dataset in tables and workspaces, and `kind` names its reader. `protocol` is the rule
-    that `official` means for it. `full_size` counts the whole benchmark, of which these may be a part.
+    that `official` means for it. `full_size` counts the whole benchmark, of which these may be a part,
+    and `all_names` holds as many of its sequences' names as are known.
     """
 
     name: str
@@ -48,6 +61,7 @@ class Dataset:
     protocol: str
     full_size: int
     generated: bool = False
+    all_names: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.sequences)
@@ -62,6 +76,11 @@ class Dataset:
             if sequence.name == key:
                 return sequence
         raise UsageError(f"{self.name} has no sequence {key!r}")
+
+    @property
+    def withheld(self) -> bool:
+        """Whether some sequence has only its first box, so that only the benchmark's server can score it."""
+        return any(len(sequence.groundtruth) == 1 for sequence in self)
 
     @property
     def title(self) -> str:

@@ -1,0 +1,110 @@
+"""A video kept as folders of numbered files, which are listed only when a frame is wanted."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from .cubes import CUBE_READERS, read_cube
+from .errors import InputError
+from .files import DiskFile, entries, is_clutter, natural_order
+from .frame import Frame
+from .mosaic import Sensor
+from .video import FileVideo, Video
+
+PICTURES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".ppm", ".pgm")
+CUBES = tuple(CUBE_READERS)
+MOSAICS = (*CUBES, ".png")
+
+
+@dataclass(frozen=True)
+class FrameFolder:
+    """The frames in `path` with one of these suffixes, in natural order."""
+
+    path: Path
+    suffixes: tuple[str, ...]
+
+    @classmethod
+    def find(cls, candidates: list[Path], suffixes: tuple[str, ...]) -> "FrameFolder | None":
+        """The first candidate that holds a frame. A long folder is not read to its end."""
+        for path in candidates:
+            try:
+                with os.scandir(path) as found:
+                    if any(cls(path, suffixes)._is_frame(entry.name) for entry in found):
+                        return cls(path, suffixes)
+            except OSError:
+                continue
+        return None
+
+    def _is_frame(self, name: str) -> bool:
+        return name.lower().endswith(self.suffixes) and not is_clutter(name) and bool(re.search(r"\d", name))
+
+    def is_raw(self) -> bool:
+        """Whether the frames are 16-bit PNGs of one channel: a sensor's readings rather than pictures."""
+        first = self.path / self.names()[0]
+        if first.suffix.lower() != ".png":
+            return False
+        return DiskFile(first).read()[24:26] == bytes([16, 0])  # the header's bit depth and colour type
+
+    def names(self) -> list[str]:
+        """Frames share the commonest pattern of name, which leaves out previews and copies."""
+        names = sorted((e.name for e in entries(self.path) if self._is_frame(e.name)), key=natural_order)
+        patterns = [re.sub(r"\d+", "0", name.lower()) for name in names]
+        commonest = max(counts := Counter(patterns), key=counts.__getitem__, default=None)
+        return [name for name, pattern in zip(names, patterns, strict=True) if pattern == commonest]
+
+
+def _number(name: str) -> int:
+    return int(re.findall(r"\d+", name)[-1])
+
+
+@dataclass(frozen=True)
+class FolderVideo(Video):
+    """Pictures, cubes or both. `length` is what the annotations call for, or None if they are withheld.
+
+    `numbers` picks frames by the number in their name, for a sequence that is part of a longer recording.
+    """
+
+    pictures: FrameFolder | None = None
+    cubes: FrameFolder | None = None
+    sensor: Sensor | None = None
+    length: int | None = None
+    numbers: range | None = None
+
+    def __len__(self) -> int:
+        return self.length or len(self._listed)
+
+    def __getitem__(self, index: int) -> Frame:
+        return self._listed[index]
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self._listed.files
+
+    @property
+    def hyperspectral(self) -> bool:
+        return self.cubes is not None
+
+    @cached_property
+    def _listed(self) -> FileVideo:
+        cubes = self._paths(self.cubes, self.length)
+        pictures = self._paths(self.pictures, self.length or len(cubes))
+        return FileVideo(pictures, cubes, partial(read_cube, self.sensor) if cubes else None)
+
+    def _paths(self, folder: FrameFolder | None, length: int | None) -> tuple[Path, ...]:
+        if folder is None:
+            return ()
+        names = folder.names()
+        if self.numbers is not None:
+            names = [name for name in names if _number(name) in self.numbers]
+        if not names or len(names) != (length or len(names)):
+            numbers = {*map(_number, names)}
+            first = self.numbers.start if self.numbers else min(numbers, default=1)
+            gap = next((n for n in range(first, first + (length or 1)) if n not in numbers), None)
+            hint = f"; frame {gap} is missing" if len(names) < (length or 1) else ""
+            raise InputError(
+                f"{folder.path}: {len(names)} frames where {length or 'some'} are expected{hint}"
+            )
+        return tuple(folder.path / name for name in names)

@@ -1,0 +1,161 @@
+"""From a dataset's name and path to its sequences, and to what is wrong with them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from .attributes import read_attribute_table
+from .box_files import read_box_files
+from .errors import InputError, UsageError
+from .files import DiskFile, natural_order
+from .kinds import KINDS, Kind, parse_spec
+from .names import Names
+from .readers.listing import Clip, Listing, Request, first_file
+from .sequence import Dataset, Sequence
+
+FILES_PER_PARSE = 32
+
+
+def load_dataset(spec: str, sequences: Iterable[str] | None = None) -> Dataset:
+    """Read `demo` or `KIND[:SPLIT][:VIEW]=PATH[::ATTRIBUTES]`, such as `hot2023:train:nir=~/data/HOT2023`.
+
+    Only the annotations of the wanted `sequences` are read, and no frame is listed until it is asked for.
+    """
+    kind, request, table = parse_spec(spec)
+    listing = _list(kind, request)
+    name = _dataset_name(kind, request, listing)
+    found = {clip.name for clip in listing.clips}
+    all_names = frozenset(found | listing.known.keys())
+    clips = listing.clips if sequences is None else _select(listing.clips, sequences, all_names, name)
+    tags = _own_attributes(request, table, all_names)
+    loaded = []
+    for sequence in _read(clips, kind):
+        if isinstance(sequence, InputError):
+            raise sequence
+        loaded.append(
+            replace(sequence, attributes=tags[sequence.name]) if sequence.name in tags else sequence
+        )
+    size = max(listing.size, len(all_names if found & listing.known.keys() else found))
+    return Dataset(name, request.kind, tuple(loaded), kind.protocol, size, listing.generated, all_names)
+
+
+def check_dataset(spec: str) -> list[str]:
+    """What is missing or inconsistent, one line each. Frames are listed, and each first frame is decoded."""
+    try:
+        kind, request, table = parse_spec(spec)
+        listing = _list(kind, request)
+        found = {clip.name for clip in listing.clips}
+        _own_attributes(request, table, found | listing.known.keys())
+    except InputError as error:
+        return [str(error)]
+    problems = []
+    if missing := listing.known.keys() - found:
+        problems.append(f"{len(missing)} of {len(listing.known)} sequences are missing: {some_of(missing)}")
+    elif len(found) < listing.size:
+        problems.append(f"{listing.size - len(found)} of {listing.size} sequences are missing")
+    if listing.known and (foreign := found - listing.known.keys()):
+        problems.append(f"not part of the benchmark: {some_of(foreign)}")
+    frameless = []
+    for sequence in _read(listing.clips, kind):
+        if isinstance(sequence, InputError):
+            problems.append(str(sequence))
+            continue
+        problems += _inconsistencies(sequence, listing.known.get(sequence.name, 0))
+        if sequence.video is None:
+            frameless.append(sequence.name)
+    if frameless:
+        problems.append(f"no frames, so results can be scored but trackers cannot run: {some_of(frameless)}")
+    return problems
+
+
+def some_of(names: Iterable[str], most: int = 8) -> str:
+    """The first few names, for a message."""
+    ordered = sorted(names, key=natural_order)
+    return ", ".join(ordered[:most]) + (f" and {len(ordered) - most} more" if len(ordered) > most else "")
+
+
+def _list(kind: Kind, request: Request) -> Listing:
+    listing = kind.read(request)
+    if not listing.clips:
+        wanted = ":".join(filter(None, [request.kind, request.split, request.view]))
+        raise InputError(f"{request.root}: no {wanted} sequences here")
+    return listing
+
+
+def _dataset_name(kind: Kind, request: Request, listing: Listing) -> str:
+    """Different splits, views and folders never share a name, since a workspace keeps runs by it."""
+    name = listing.edition or request.kind
+    if kind.named_by_folder:
+        own = request.root.stem if request.root.is_file() else request.root.name
+        name = f"{name}-{own}" if own.lower() in KINDS.keys() - {name} else own
+    is_default = listing.split in (None, *kind.splits[:1], name)
+    return "-".join(filter(None, [name, None if is_default else listing.split, request.view]))
+
+
+def _select(clips: list[Clip], wanted: Iterable[str], all_names: frozenset[str], dataset: str) -> list[Clip]:
+    names, present = Names(all_names), {clip.name for clip in clips}
+    chosen = set()
+    for spelling in [wanted] if isinstance(wanted, str) else wanted:
+        name = names.match(spelling)
+        if name in all_names - present:
+            raise InputError(f"{name} is missing from this copy of {dataset}")
+        if name is None:
+            close = get_close_matches(spelling, present, n=2, cutoff=0.5)
+            hint = f"; did you mean {' or '.join(close)}?" if close else ""
+            raise UsageError(f"{dataset} has no sequence {spelling!r}{hint}")
+        chosen.add(name)
+    if not chosen:
+        raise UsageError(f"no sequence of {dataset} was chosen")
+    return [clip for clip in clips if clip.name in chosen]
+
+
+def _own_attributes(
+    request: Request, table: Path | None, all_names: Iterable[str]
+) -> dict[str, tuple[str, ...]]:
+    file = DiskFile(table) if table else first_file([request.root], ["attributes.csv"])
+    if file is None:
+        return {}
+    names = Names(all_names)
+    tags = {
+        name: row for spelling, row in read_attribute_table(file).items() if (name := names.match(spelling))
+    }
+    if not tags:
+        raise InputError(f"{file}: no row starts with the name of one of the dataset's sequences")
+    return tags
+
+
+def _read(clips: list[Clip], kind: Kind) -> Iterator[Sequence | InputError]:
+    for start in range(0, len(clips), FILES_PER_PARSE):
+        batch = clips[start : start + FILES_PER_PARSE]
+        parsed = read_box_files([clip.annotation for clip in batch], polygons=kind.polygons)
+        for clip, boxes in zip(batch, parsed, strict=True):
+            try:
+                yield boxes if isinstance(boxes, InputError) else clip.build(boxes)
+            except InputError as error:
+                yield error
+
+
+def _inconsistencies(sequence: Sequence, official_rows: int) -> Iterator[str]:
+    name, rows = sequence.name, len(sequence.groundtruth)
+    if official_rows and rows not in (1, official_rows):
+        yield f"{name}: {rows} rows of ground truth, where the benchmark has {official_rows}"
+    box = sequence.first_box
+    if not (np.isfinite(box).all() and box.w > 0 and box.h > 0):
+        yield f"{name}: the first frame has no box to start from"
+    if sequence.video is None:
+        return
+    try:
+        if empty := [path.name for path in sequence.video.files if not path.stat().st_size]:
+            yield f"{name}: empty frame files: {some_of(empty)}"
+        frame = sequence.video[0]
+        (height, width), cube_size = frame.rgb.shape[:2], frame.cube.shape[:2]
+    except (InputError, OSError) as error:
+        yield str(error)
+        return
+    if cube_size != (height, width):
+        yield f"{name}: the false colour is {width}×{height}, but the cube is {cube_size[1]}×{cube_size[0]}"
+    if box.x >= width or box.y >= height:
+        yield f"{name}: the first box lies outside the {width}×{height} frame"

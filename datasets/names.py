@@ -1,0 +1,63 @@
+"""Matching the many spellings of a sequence's name."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+RESPELLINGS = (
+    (re.compile(r"^uav_"), ""),
+    (re.compile(r"pedestrain"), "pedestrian"),
+    (re.compile(r"trucker$"), "truck"),
+    (re.compile(r"^human4_2$"), "human4"),
+)
+SENSOR_PREFIX = re.compile(r"^(vis|nir|rednir)_")
+
+
+def _unify_separators(name: str) -> str:
+    return re.sub(r"[-_.& ]+", "_", name.casefold())
+
+
+def _respell(name: str) -> str:
+    name = _unify_separators(name)
+    for pattern, replacement in RESPELLINGS:
+        name = pattern.sub(replacement, name)
+    return name
+
+
+def _squeeze(name: str) -> str:
+    """Drop separators, but never one between digits: `car1_1` is not `car11`."""
+    return re.sub(r"(?<!\d)_|_(?!\d)", "", _respell(name))
+
+
+def _aliases(name: str) -> set[str]:
+    """A name with and without its sensor (HOT2020's is VIS), and with no separators at all."""
+    name = _respell(name)
+    bare = SENSOR_PREFIX.sub("", name)
+    spellings = {name, bare, f"vis_{name}" if bare == name else name}
+    return {*map(_squeeze, spellings), *(spelling.replace("_", "") for spelling in spellings)}
+
+
+class Names:
+    """Finds a name exactly first, and by a looser spelling only where that fits a single name."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+
+    def match(self, text: str) -> str | None:
+        if text in self._names:
+            return text
+        for spell, index in self._looser:
+            if found := index.get(spell(text)):
+                return found[0] if len(found) == 1 else None
+        return None
+
+    @cached_property
+    def _looser(self) -> list[tuple[Callable[[str], str], dict[str, list[str]]]]:
+        steps = []
+        for spell in (str.casefold, _unify_separators, _respell, _squeeze):
+            index: dict[str, list[str]] = {}
+            for name in self._names:
+                for spelling in _aliases(name) if spell is _squeeze else [spell(name)]:
+                    index.setdefault(spelling, []).append(name)
+            steps.append((spell, index))
+        return steps  # type: ignore[return-value]

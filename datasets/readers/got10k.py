@@ -1,0 +1,35 @@
+"""GOT-10k: `{train,val,test}/<seq>/00000001.jpg`, with `groundtruth.txt`, `cover.label` and `meta_info.ini`."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import DiskFile, subfolders
+from ..frame_folders import PICTURES, FolderVideo, FrameFolder
+from ..sequence import Sequence
+from .listing import Boxes, Clip, Listing, Request, annotated_length, find_split, read_digits
+
+SIZES = {"val": 180, "test": 180, "train": 9335}
+
+
+def read(request: Request) -> Listing:
+    root, split = find_split(request, tuple(SIZES))
+    folders = [folder for folder in subfolders(root) if folder.name.startswith("GOT-10k_")]
+    if folders and not request.split:  # the names say which split a renamed folder holds
+        split = next((name for name in SIZES if f"_{name}_" in folders[0].name.lower()), split)
+    clips = [Clip(f.name, DiskFile(f / "groundtruth.txt"), partial(_build, f)) for f in folders]
+    return Listing(clips, size=SIZES[split], split=split)
+
+
+def _build(folder: Path, boxes: Boxes) -> Sequence:
+    pictures = FrameFolder.find([folder], PICTURES)
+    video = FolderVideo(pictures, length=annotated_length(boxes)) if pictures else None
+    if len(boxes) == 1:
+        return Sequence(folder.name, boxes, video)
+    absent = read_digits(DiskFile(folder / "cover.label"), len(boxes)) == 0
+    description = DiskFile(folder / "meta_info.ini")
+    size = re.search(r"resolution\s*[:=]\s*\(\s*(\d+)\s*,\s*(\d+)", description.text())
+    if not size:
+        raise InputError(f"{description}: has no line `resolution: (width, height)`")
+    return Sequence(folder.name, boxes, video, absent=absent, image_size=(int(size[1]), int(size[2])))
