@@ -123,3 +123,10 @@ def parse_spec(spec: str) -> tuple[Kind, Request, Path | None]:
     elif not (root := Path(path).expanduser()).exists():
         raise InputError(f"{root}: no such folder")
     return kind, Request(name, root.resolve(), split, view), Path(table).expanduser() if table else None
+
+
+def format_spec(request: Request, table: Path | None) -> str:
+    """The inverse of `parse_spec`, with absolute paths. The demo's folder is a cache, so it is not named."""
+    if request.kind == "demo" and not table:
+        return request.head
+    return f"{request.head}={request.root}" + (f"::{table.resolve()}" if table else "")

@@ -11,7 +11,7 @@ from .attributes import read_attribute_table
 from .box_files import read_box_files
 from .errors import InputError, UsageError
 from .files import DiskFile, natural_order
-from .kinds import KINDS, Kind, parse_spec
+from .kinds import KINDS, Kind, format_spec, parse_spec
 from .names import Names
 from .readers.listing import Clip, Listing, Request, first_file
 from .sequence import Dataset, Sequence
@@ -39,7 +39,8 @@ def load_dataset(spec: str, sequences: Iterable[str] | None = None) -> Dataset:
             replace(sequence, attributes=tags[sequence.name]) if sequence.name in tags else sequence
         )
     size = max(listing.size, len(all_names if found & listing.known.keys() else found))
-    return Dataset(name, request.kind, tuple(loaded), kind.protocol, size, listing.generated, all_names)
+    spec = format_spec(request, table)
+    return Dataset(name, request.kind, tuple(loaded), kind.protocol, size, listing.generated, all_names, spec)
 
 
 def check_dataset(spec: str) -> list[str]:
@@ -80,8 +81,7 @@ def some_of(names: Iterable[str], most: int = 8) -> str:
 def _list(kind: Kind, request: Request) -> Listing:
     listing = kind.read(request)
     if not listing.clips:
-        wanted = ":".join(filter(None, [request.kind, request.split, request.view]))
-        raise InputError(f"{request.root}: no {wanted} sequences here")
+        raise InputError(f"{request.root}: no {request.head} sequences here")
     return listing
 
 

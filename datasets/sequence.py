@@ -26,7 +26,8 @@ class Sequence:
 
     `groundtruth` is frames×4, or 1×4 where the benchmark withholds the rest. `video` is None for
     annotations without images. `absent` flags frames in which the benchmark says the target is not visible.
-    `image_size` is the width and height, where the annotations state them.
+    `image_size` is the width and height, where the annotations state them. With `polygons`, results may be
+    written as VOT writes them.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Sequence:
     absent: NDArray[np.bool_] | None = None
     image_size: tuple[int, int] | None = None
     slack: RowSlack = RowSlack()
+    polygons: bool = False
 
     def __len__(self) -> int:
         return len(self.groundtruth if self.video is None else self.video)
@@ -52,7 +54,7 @@ class Dataset:
 
     `name` labels the dataset in tables and workspaces, and `kind` names its reader. `protocol` is the rule
     that `official` means for it. `full_size` counts the whole benchmark, of which these may be a part,
-    and `all_names` holds as many of its sequences' names as are known.
+    and `all_names` holds as many of its sequences' names as are known. `spec` loads it again from any folder.
     """
 
     name: str
@@ -62,6 +64,7 @@ class Dataset:
     full_size: int
     generated: bool = False
     all_names: frozenset[str] = frozenset()
+    spec: str = ""
 
     def __len__(self) -> int:
         return len(self.sequences)

@@ -40,6 +40,7 @@ class Evaluation:
 
     `thresholds` gives each curve's x axis and `weights` each sequence's share of a mean. `p_values` holds the
     paired test on AUC for every ordered pair of trackers. `left_out` says why a tracker has no scores.
+    `rule` is the protocol that `protocol` means on this dataset, such as `otb` for `official`.
     """
 
     dataset: Dataset
@@ -49,6 +50,7 @@ class Evaluation:
     trackers: tuple[TrackerScores, ...]
     p_values: Mapping[tuple[str, str], float] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
+    rule: str = ""
 
     @property
     def attributes(self) -> list[str]:

@@ -34,6 +34,10 @@ class Request:
     split: str | None = None
     view: str | None = None
 
+    @property
+    def head(self) -> str:
+        return ":".join(filter(None, [self.kind, self.split, self.view]))
+
 
 @dataclass(frozen=True)
 class Clip:

@@ -29,7 +29,7 @@ def _build(folder: Path, view: str | None, boxes: Boxes) -> Sequence:
         if entry.name.endswith((".tag", ".label"))
     }
     attributes = tuple(sorted(name for name, flags in tags.items() if flags.any()))
-    return Sequence(folder.name, boxes, _video(folder, view, len(boxes)), attributes)
+    return Sequence(folder.name, boxes, _video(folder, view, len(boxes)), attributes, polygons=True)
 
 
 def _video(folder: Path, view: str | None, length: int) -> FolderVideo | None:

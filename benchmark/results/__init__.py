@@ -1,0 +1,1 @@
+"""Trackers' result files, in whatever layout and form their authors left them."""

@@ -1,0 +1,91 @@
+"""The trackers that a command means: stored runs, folders of results, or both."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...datasets import Dataset, InputError, UsageError
+from ...datasets.files import DiskFile, File, entries
+from .file_names import letters
+from .locating import find_results
+from .result_set import ResultSet
+
+if TYPE_CHECKING:
+    from ..stored_run import StoredRun
+    from ..workspace import Workspace
+
+PathLike = str | os.PathLike[str]
+
+
+def gather(
+    dataset: Dataset,
+    workspace: "Workspace | PathLike | None",
+    results: PathLike | Iterable[PathLike] | None,
+    trackers: Iterable[str] | None,
+) -> tuple[list[ResultSet], dict[str, str]]:
+    """The wanted trackers' files, and the reason for each wanted tracker that has none to read."""
+    found: dict[str, ResultSet] = {}
+    refused: dict[str, str] = {}
+    for root in [results] if isinstance(results, str | os.PathLike) else results or []:
+        sets, reasons = find_results(dataset, Path(root).expanduser())
+        refused |= reasons
+        for tracker in sets:
+            _add(found, tracker)
+    store = None if workspace is None and results else open_workspace(workspace)
+    if trackers is None:
+        for run in store.runs(dataset) if store else []:
+            _add(found, from_run(run))
+        if store and not found and not refused:
+            raise InputError(
+                f"{store.root} holds no runs on {dataset.name}; run or import some, or give --results"
+            )
+        return list(found.values()), refused
+
+    chosen: dict[str, ResultSet] = {}
+    reasons = {}
+    for wanted in [trackers] if isinstance(trackers, str) else trackers:
+        names = [*found, *refused]
+        matches = (
+            [wanted] if wanted in names else [name for name in names if letters(name) == letters(wanted)]
+        )
+        if len(matches) == 1 and matches[0] in found:
+            chosen[matches[0]] = found[matches[0]]
+        elif len(matches) == 1:
+            reasons[matches[0]] = refused[matches[0]]
+        elif store:
+            run = store.find(dataset, wanted)
+            chosen[run.label] = from_run(run)
+        else:
+            listed = ", ".join(get_close_matches(wanted, names) or names)
+            raise UsageError(f"the results hold no tracker {wanted!r}; there is {listed}")
+    return list(chosen.values()), reasons
+
+
+def open_workspace(workspace: "Workspace | PathLike | None") -> "Workspace":
+    from ..config import load_config
+    from ..workspace import Workspace
+
+    if isinstance(workspace, Workspace):
+        return workspace
+    return Workspace(Path(workspace or load_config().workspace).expanduser())
+
+
+def _add(found: dict[str, ResultSet], tracker: ResultSet) -> None:
+    """A second tracker of one name is told apart by where it lies."""
+    name = tracker.name
+    while name in found:
+        name = f"{name} ({Path(tracker.source).parent.name})"
+    found[name] = replace(tracker, name=name)
+
+
+def from_run(run: "StoredRun") -> ResultSet:
+    boxes: dict[str, list[File]] = {}
+    for folder in run.folders:
+        for entry in entries(folder):
+            if entry.name.endswith(".txt"):
+                boxes.setdefault(entry.name.removesuffix(".txt"), []).append(DiskFile(entry.path))
+    times = {name: DiskFile(run.paths(name, 0)[0]) for name in boxes}
+    return ResultSet(run.label, str(run.folder), boxes, times, run=run)

@@ -1,0 +1,222 @@
+"""Scores for the trackers on one dataset."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...datasets import Dataset, InputError, Sequence, UsageError, load_dataset
+from ...reports.evaluation import Evaluation, TrackerScores
+from ..results.reading import WrongForm, describe_faults, fit_rows, read_boxes
+from ..results.result_set import ResultSet
+from ..results.sources import PathLike, gather, open_workspace
+from .measuring import curves_of, frame_overlaps, metrics_of, tally, tally_type
+from .protocols import Protocol, find_protocol, protocols_for
+from .scorer import Tallies, batched, tally_trackers
+from .statistics import bootstrap_intervals, paired_p_values
+from .truth import Truth
+
+if TYPE_CHECKING:
+    from ..workspace import Workspace
+
+Array = NDArray[np.float64]
+Tallied = list[tuple[ResultSet, Tallies]]
+
+
+def evaluate(
+    dataset: Dataset,
+    *,
+    workspace: "Workspace | PathLike | None" = None,
+    results: PathLike | Iterable[PathLike] | None = None,
+    trackers: Iterable[str] | None = None,
+    protocol: str = "official",
+    common: bool = False,
+    corners: bool = False,
+) -> Evaluation:
+    """Score the runs in a workspace, the trackers in folders or zips of `results`, or both.
+
+    A tracker with a missing or faulty sequence is left out, unless `common` narrows the dataset to the
+    sequences that every tracker has. `corners` accepts trackers whose rows are x1, y1, x2, y2.
+    """
+    rule = _rule(protocol, dataset)
+    found, left_out = gather(dataset, workspace, results, trackers)
+    tallied = _tally(dataset, rule, found, corners)
+    if common:
+        dataset = _common_part(dataset, tallied)
+    complete = []
+    for tracker, tallies in tallied:
+        if reason := _wrong_form(tallies) or describe_faults(dataset, tracker, tallies.faults):
+            left_out[tracker.name] = reason
+        else:
+            complete.append((tracker, tallies))
+
+    weights = np.ones(len(dataset))
+    scores = []
+    for tracker, tallies in complete:
+        repeats = _repeats(dataset, tallies, rule)
+        weights = _weights(repeats[0], rule)
+        scores.append(_scores(dataset, rule, tracker, tallies, repeats, weights))
+    ranking = "ao" if rule.pooled else "auc"
+    scores.sort(key=lambda tracker: -np.average(tracker.metrics[ranking], weights=weights))
+    scores, p_values = _with_statistics(scores, weights, ranking)
+    thresholds = {name: np.array(curve.thresholds) for name, curve in curves_of(rule).items()}
+    return Evaluation(dataset, protocol, thresholds, weights, tuple(scores), p_values, left_out, rule.name)
+
+
+def evaluate_all(
+    datasets: Iterable[str | Dataset] | str | Dataset | None = None,
+    *,
+    sequences: Iterable[str] | None = None,
+    protocol: str = "official",
+    **options: Any,
+) -> list[Evaluation]:
+    """`evaluate` each dataset under each of some protocols, given as `a,b` or `all`.
+
+    Without `datasets`, they are those that the workspace has runs on.
+    """
+    if datasets is None:
+        datasets = open_workspace(options.get("workspace")).dataset_specs()
+    evaluations = []
+    for spec in [datasets] if isinstance(datasets, str | Dataset) else datasets:
+        dataset = spec if isinstance(spec, Dataset) else load_dataset(spec, sequences)
+        names = protocols_for(dataset) if protocol == "all" else protocol.split(",")
+        evaluations += [evaluate(dataset, protocol=name.strip(), **options) for name in names]
+    return evaluations
+
+
+def score_boxes(
+    dataset: Dataset, boxes: Mapping[str, ArrayLike], protocol: str = "official"
+) -> dict[str, float]:
+    """The overall metrics of boxes in memory: frames×4 for each of the dataset's sequences."""
+    rule = _rule(protocol, dataset)
+    parts = [tally(Truth(batch, rule), [_fitted(boxes, s) for s in batch]) for batch in batched(dataset)]
+    rows = np.concatenate(parts)
+    return _overall(rows, rule, _weights(rows, rule))
+
+
+def _fitted(boxes: Mapping[str, ArrayLike], sequence: Sequence) -> Array:
+    rows = np.asarray(boxes.get(sequence.name, []), np.float64)
+    if rows.ndim != 2 or rows.shape[1] != 4:
+        raise InputError(f"{sequence.name} needs frames×4 boxes, not an array of shape {rows.shape}")
+    return fit_rows(rows, sequence, "the boxes")
+
+
+def _rule(protocol: str, dataset: Dataset) -> Protocol:
+    rule = find_protocol(protocol, dataset)
+    if dataset.withheld:
+        name = next(sequence.name for sequence in dataset if len(sequence.groundtruth) == 1)
+        raise InputError(
+            f"{dataset.name} cannot be scored here: {name} has ground truth for its first frame only; "
+            "`bench submit` packs results for a benchmark's server"
+        )
+    if rule.clipped and not all(sequence.image_size for sequence in dataset):
+        raise UsageError(f"{rule.name} needs each image's size, which the annotations of {dataset.name} lack")
+    return rule
+
+
+def _tally(dataset: Dataset, rule: Protocol, trackers: list[ResultSet], corners: bool) -> Tallied:
+    """With `corners`, a tracker whose files show sizes is still read as sizes."""
+    trackers = [replace(tracker, corners=corners) for tracker in trackers]
+    tallied = list(zip(trackers, tally_trackers(dataset, rule, trackers), strict=True))
+    if not corners:
+        return tallied
+    sizes = [tracker for tracker, tallies in tallied if _wrong_form(tallies)]
+    return [pair for pair in tallied if not _wrong_form(pair[1])] + _tally(dataset, rule, sizes, False)
+
+
+def _wrong_form(tallies: Tallies) -> str | None:
+    return next((str(fault) for fault in tallies.faults.values() if isinstance(fault, WrongForm)), None)
+
+
+def _common_part(dataset: Dataset, tallied: Tallied) -> Dataset:
+    usable = [t.rows.keys() - t.faults.keys() - s.faults.keys() for s, t in tallied if not _wrong_form(t)]
+    shared = tuple(s for s in dataset if all(s.name in names for names in usable if names))
+    if not shared:
+        raise InputError(f"no sequence of {dataset.name} has results from every tracker")
+    return replace(dataset, sequences=shared)
+
+
+def _repeats(dataset: Dataset, tallies: Tallies, rule: Protocol) -> list[NDArray[np.void]]:
+    """The mean over each sequence's runs, then each run that covers every sequence."""
+    runs = [np.frombuffer(b"".join(tallies.rows[s.name])) for s in dataset]
+    row_type = tally_type(rule)
+    counts = np.array([len(tallies.rows[s.name]) for s in dataset])
+    table = np.concatenate(runs).reshape(counts.sum(), -1)
+    starts = counts.cumsum() - counts
+    mean = np.add.reduceat(table, starts) / counts[:, None]
+    return [
+        rows.view(row_type)[:, 0] for rows in [mean, *(table[starts + run] for run in range(counts.min()))]
+    ]
+
+
+def _weights(rows: NDArray[np.void], rule: Protocol) -> Array:
+    weights = rows["frames"] if rule.pooled else rows["frames"] > 0
+    if not weights.any():
+        raise InputError(f"the protocol {rule.name} leaves no frame to score")
+    return weights / weights.sum()
+
+
+def _overall(rows: NDArray[np.void], rule: Protocol, weights: Array) -> dict[str, float]:
+    return {name: float(values @ weights) for name, values in metrics_of(rows, rule).items()}
+
+
+def _scores(
+    dataset: Dataset,
+    rule: Protocol,
+    tracker: ResultSet,
+    tallies: Tallies,
+    repeats: list[NDArray[np.void]],
+    weights: Array,
+) -> TrackerScores:
+    mean, *runs = repeats
+    each = [_overall(rows, rule, weights) for rows in runs]
+    spread = (
+        {name: float(np.std([run[name] for run in each], ddof=1)) for name in each[0]} if each[1:] else {}
+    )
+    if tracker.run:
+        fps, provenance = tracker.run.fps(s.name for s in dataset), dict(tracker.run.provenance)
+    else:
+        seconds = sum(tallies.seconds.get(s.name, np.nan) for s in dataset)
+        fps = sum(len(s.groundtruth) for s in dataset) / seconds if 0 < seconds < np.inf else None
+        provenance = {"result files": tracker.source} | ({"speed": "as timed by its authors"} if fps else {})
+    if counts := sorted({len(tallies.rows[s.name]) for s in dataset} - {1}):
+        provenance["repeats"] = f"{len(runs)} to {counts[-1]}" if counts[-1] > len(runs) else str(len(runs))
+    boxes = partial(_first_run, tracker)
+    return TrackerScores(
+        tracker.name,
+        metrics_of(mean, rule),
+        {name: mean[name] for name in curves_of(rule)},
+        boxes,
+        lambda sequence: frame_overlaps(Truth([sequence], rule), [boxes(sequence)]),
+        spread=spread,
+        fps=fps,
+        fps_contended=bool(tracker.run and tracker.run.contended),
+        provenance=provenance,
+    )
+
+
+def _first_run(tracker: ResultSet, sequence: Sequence) -> Array:
+    return read_boxes(sequence, tracker.boxes[sequence.name][0], tracker.corners)
+
+
+def _with_statistics(
+    scores: list[TrackerScores], weights: Array, ranking: str
+) -> tuple[list[TrackerScores], dict[tuple[str, str], float]]:
+    """One sequence gives neither an interval nor a test."""
+    if not scores or np.count_nonzero(weights) < 2:
+        return scores, {}
+    columns = np.stack([values for tracker in scores for values in tracker.metrics.values()], axis=1)
+    bounds = iter(map(tuple, bootstrap_intervals(columns, weights).T.tolist()))
+    scores = [
+        replace(tracker, intervals={name: next(bounds) for name in tracker.metrics}) for tracker in scores
+    ]
+    matrix = paired_p_values(
+        np.stack([tracker.metrics[ranking] for tracker in scores], axis=1), weights
+    ).tolist()
+    pairs = (
+        (a, b, p) for a, row in zip(scores, matrix, strict=True) for b, p in zip(scores, row, strict=True)
+    )
+    return scores, {(a.name, b.name): p for a, b, p in pairs if a is not b}
