@@ -1,1 +1,38 @@
-"""Running, storing and scoring trackers."""
+"""Running, storing and scoring trackers: the Python API. Each name is imported when it is first used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..datasets import load_dataset as load_dataset
+    from ..trackers.got10k import to_got10k as to_got10k
+    from .dataframes import compare as compare
+    from .dataframes import curves as curves
+    from .dataframes import score as score
+    from .importing import import_results as import_results
+    from .scoring import evaluate as evaluate
+    from .scoring import score_boxes as score_boxes
+    from .submission import submit as submit
+
+MODULES = {
+    "compare": ".dataframes",
+    "curves": ".dataframes",
+    "evaluate": ".scoring",
+    "import_results": ".importing",
+    "load_dataset": "..datasets",
+    "score": ".dataframes",
+    "score_boxes": ".scoring",
+    "submit": ".submission",
+    "to_got10k": "..trackers.got10k",
+}
+__all__ = list(MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -126,8 +126,3 @@ def _is_quadrilateral(numbers: list[float]) -> bool:
 def _cause(fields: list[str]) -> str:
     word = next((field for field in fields if not NUMBER.fullmatch(field)), None)
     return "a header with no boxes below it" if word is None else f"{word[:40]!r} is not a number"
-
-
-def format_boxes(boxes: NDArray[np.float64]) -> bytes:
-    """Comma-separated rows at full precision."""
-    return "".join(f"{x!r},{y!r},{w!r},{h!r}\n" for x, y, w, h in boxes.tolist()).encode()

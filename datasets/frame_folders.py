@@ -83,6 +83,9 @@ class FolderVideo(Video):
     def files(self) -> tuple[Path, ...]:
         return self._listed.files
 
+    def sources(self, view: str) -> tuple[Path, ...]:
+        return self._listed.sources(view)
+
     @property
     def hyperspectral(self) -> bool:
         return self.cubes is not None

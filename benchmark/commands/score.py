@@ -1,6 +1,7 @@
 """`bench score`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -37,7 +38,7 @@ def command(
     by: str | None,
     format: str,
     workspace: Path,
-    **choices: object,
+    **choices: Any,
 ) -> None:
     """Score stored runs or a folder of results. Annotations are enough: no images are read.
 
@@ -54,7 +55,7 @@ def command(
 
     named = context.get_parameter_source("workspace") is not ParameterSource.DEFAULT
     stored = workspace if named or not results else None
-    evaluations = evaluate_all(results=results, workspace=stored, **choices)  # type: ignore[arg-type]
+    evaluations = evaluate_all(results=results, workspace=stored, **choices)
     print_scores(evaluations, by, format)
     faults = {(e.dataset.name, *fault): None for e in evaluations for fault in e.left_out.items()}
     for dataset, tracker, reason in faults:

@@ -151,8 +151,14 @@ def decode_times(items: list[tuple[Sequence, File, bytes]]) -> list[Array | None
     return decoded
 
 
+def wrong_form(faults: Mapping[str, object]) -> str | None:
+    return next((str(fault) for fault in faults.values() if isinstance(fault, WrongForm)), None)
+
+
 def describe_faults(dataset: Dataset, tracker: ResultSet, faults: Mapping[str, object]) -> str | None:
     """One line on the sequences that a tracker lacks or whose files are at fault; None if there are none."""
+    if reason := wrong_form(faults):
+        return reason
     faults = {**tracker.faults, **faults}
     broken = [sequence.name for sequence in dataset if sequence.name in faults]
     missing = [s.name for s in dataset if s.name not in faults and s.name not in tracker.boxes]

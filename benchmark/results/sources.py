@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from ...datasets import Dataset, InputError, UsageError
 from ...datasets.files import DiskFile, File, entries
 from .file_names import letters
 from .locating import find_results
+from .reading import WrongForm, read_boxes
 from .result_set import ResultSet
 
 if TYPE_CHECKING:
@@ -25,8 +27,34 @@ def gather(
     workspace: "Workspace | PathLike | None",
     results: PathLike | Iterable[PathLike] | None,
     trackers: Iterable[str] | None,
+    corners: bool,
 ) -> tuple[list[ResultSet], dict[str, str]]:
     """The wanted trackers' files, and the reason for each wanted tracker that has none to read."""
+    found, refused = _wanted(dataset, workspace, results, trackers)
+    return [
+        replace(tracker, corners=corners and _uses_corners(dataset, tracker)) for tracker in found
+    ], refused
+
+
+def _uses_corners(dataset: Dataset, tracker: ResultSet) -> bool:
+    """The first file that shows its form decides; if none does, the user's word stands."""
+    for sequence, corners in product(dataset, (True, False)):
+        try:
+            for file in tracker.boxes.get(sequence.name, []):
+                read_boxes(sequence, file, corners)
+        except WrongForm:
+            return not corners
+        except InputError:
+            continue
+    return True
+
+
+def _wanted(
+    dataset: Dataset,
+    workspace: "Workspace | PathLike | None",
+    results: PathLike | Iterable[PathLike] | None,
+    trackers: Iterable[str] | None,
+) -> tuple[list[ResultSet], dict[str, str]]:
     found: dict[str, ResultSet] = {}
     refused: dict[str, str] = {}
     for root in [results] if isinstance(results, str | os.PathLike) else results or []:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...datasets import Dataset, InputError, Sequence, UsageError, load_dataset
 from ...reports.evaluation import Evaluation, TrackerScores
-from ..results.reading import WrongForm, describe_faults, fit_rows, read_boxes
+from ..results.reading import describe_faults, fit_rows, read_boxes, wrong_form
 from ..results.result_set import ResultSet
 from ..results.sources import PathLike, gather, open_workspace
 from .measuring import curves_of, frame_overlaps, metrics_of, tally, tally_type
@@ -42,13 +42,13 @@ def evaluate(
     sequences that every tracker has. `corners` accepts trackers whose rows are x1, y1, x2, y2.
     """
     rule = _rule(protocol, dataset)
-    found, left_out = gather(dataset, workspace, results, trackers)
-    tallied = _tally(dataset, rule, found, corners)
+    found, left_out = gather(dataset, workspace, results, trackers, corners)
+    tallied = list(zip(found, tally_trackers(dataset, rule, found), strict=True))
     if common:
         dataset = _common_part(dataset, tallied)
     complete = []
     for tracker, tallies in tallied:
-        if reason := _wrong_form(tallies) or describe_faults(dataset, tracker, tallies.faults):
+        if reason := describe_faults(dataset, tracker, tallies.faults):
             left_out[tracker.name] = reason
         else:
             complete.append((tracker, tallies))
@@ -117,22 +117,10 @@ def _rule(protocol: str, dataset: Dataset) -> Protocol:
     return rule
 
 
-def _tally(dataset: Dataset, rule: Protocol, trackers: list[ResultSet], corners: bool) -> Tallied:
-    """With `corners`, a tracker whose files show sizes is still read as sizes."""
-    trackers = [replace(tracker, corners=corners) for tracker in trackers]
-    tallied = list(zip(trackers, tally_trackers(dataset, rule, trackers), strict=True))
-    if not corners:
-        return tallied
-    sizes = [tracker for tracker, tallies in tallied if _wrong_form(tallies)]
-    return [pair for pair in tallied if not _wrong_form(pair[1])] + _tally(dataset, rule, sizes, False)
-
-
-def _wrong_form(tallies: Tallies) -> str | None:
-    return next((str(fault) for fault in tallies.faults.values() if isinstance(fault, WrongForm)), None)
-
-
 def _common_part(dataset: Dataset, tallied: Tallied) -> Dataset:
-    usable = [t.rows.keys() - t.faults.keys() - s.faults.keys() for s, t in tallied if not _wrong_form(t)]
+    usable = [
+        t.rows.keys() - t.faults.keys() - s.faults.keys() for s, t in tallied if not wrong_form(t.faults)
+    ]
     shared = tuple(s for s in dataset if all(s.name in names for names in usable if names))
     if not shared:
         raise InputError(f"no sequence of {dataset.name} has results from every tracker")

@@ -72,10 +72,15 @@ def _prepare(truth: Truth, predictions: list[Array]) -> Array:
     if protocol.carried and not (boxes[2:].min() > 0 and boxes[:2].min() > -np.inf):
         lost = np.any([_rows(boxes, kind) for kind in protocol.carried], axis=0) & truth.annotated
         lost[starts] = False
-        boxes = boxes.take(np.maximum.accumulate(np.where(lost, 0, np.arange(len(lost)))), axis=1)
+        boxes = carry_forward(boxes, lost)
     if protocol.first_frame == "truth":
         boxes[:, starts] = truth.written[:, starts]
     return truth.adjust(boxes)
+
+
+def carry_forward(boxes: Array, lost: NDArray[np.bool_]) -> Array:
+    """4×frames boxes in which each lost frame has the last box before it that was not lost."""
+    return boxes.take(np.maximum.accumulate(np.where(lost, 0, np.arange(len(lost)))), axis=1)
 
 
 def _rows(boxes: Array, kind: Rows) -> NDArray[np.bool_]:

@@ -1,0 +1,54 @@
+"""`bench submit`."""
+
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+
+
+@click.command("submit")
+@options.datasets
+@options.trackers
+@click.option("--results", type=click.Path(path_type=Path), help="Pack these result files, not a stored run.")
+@click.option(
+    "--format",
+    type=click.Choice(["got10k", "trackingnet", "hot", "kaggle", "got10k-toolkit"]),
+    help="By default, that of the dataset's server. got10k-toolkit is the folder that the got10k package reads.",
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default="submissions",
+    show_default=True,
+    help="A folder, or the .zip or .csv to write.",
+)
+@click.option("--corners", is_flag=True, help="Accept results written as x1, y1, x2, y2.")
+@click.option("--partial", is_flag=True, help="Pack although this copy of the dataset is incomplete.")
+@options.workspace
+def command(
+    datasets: list[str] | None,
+    trackers: list[str] | None,
+    results: Path | None,
+    out: Path,
+    workspace: Path,
+    **choices: Any,
+) -> None:
+    """Check a run and pack it for GOT-10k, TrackingNet or the HOT challenge. Prints what it wrote.
+
+    \b
+    Examples:
+      bench submit --datasets got10k:test=~/data/GOT-10k --trackers ours
+      bench submit --datasets hot2023:ranking=~/data/HOT2023 --trackers ours --format kaggle
+    """
+    from ..submission import submit
+    from ..workspace import Workspace
+
+    jobs = list(product(datasets or Workspace(workspace).dataset_specs(), trackers or [None]))
+    if len(jobs) > 1 and out.suffix.lower() in (".zip", ".csv"):
+        raise click.UsageError(f"{out} can hold one tracker on one dataset; give --out a folder")
+    for dataset, tracker in jobs:
+        stored = None if results else workspace
+        click.echo(submit(dataset, tracker, out=out, workspace=stored, results=results, **choices))

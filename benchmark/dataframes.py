@@ -1,0 +1,85 @@
+"""Scores as pandas tables. Each function takes the arguments of `scoring.evaluate_all`."""
+
+import warnings
+from collections.abc import Iterable
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from ..datasets import Dataset
+from ..reports.evaluation import Evaluation
+from ..reports.metrics import METRICS, headline
+from ..reports.tables import score_rows
+from .scoring import evaluate_all
+
+Datasets = Iterable[str | Dataset] | str | Dataset | None
+
+
+def score(datasets: Datasets = None, *, by: str | None = None, **options: Any) -> pd.DataFrame:
+    """The table of `bench score`, overall or `by` attribute or sequence, with every metric's 95% interval."""
+    evaluations = _evaluate(datasets, options)
+    rows = score_rows(evaluations, by)
+    if by is None:
+        trackers = (tracker for evaluation in evaluations for tracker in evaluation.trackers)
+        for row, tracker in zip(rows, trackers, strict=True):
+            for metric, (low, high) in tracker.intervals.items():
+                row |= {f"{metric}_low": low, f"{metric}_high": high}
+            row |= {f"{metric}_spread": spread for metric, spread in tracker.spread.items()}
+    return _table(rows, evaluations, numeric=[*METRICS, "fps", "auc_low", "auc_high", "auc_spread"])
+
+
+def curves(datasets: Datasets = None, *, attribute: str | None = None, **options: Any) -> pd.DataFrame:
+    """A row for each tracker, curve and threshold, over all sequences or those with an attribute."""
+    evaluations = _evaluate(datasets, options)
+    rows = [
+        _labels(evaluation)
+        | {"tracker": tracker.name, "curve": curve, "threshold": threshold, "value": value}
+        for evaluation in evaluations
+        if evaluation.members(attribute).any()
+        for tracker in evaluation.trackers
+        for curve, values in tracker.curves.items()
+        for threshold, value in zip(
+            evaluation.thresholds[curve], evaluation.mean(values, attribute), strict=True
+        )
+    ]
+    return _table(rows, evaluations)
+
+
+def compare(datasets: Datasets = None, **options: Any) -> pd.DataFrame:
+    """A row for each pair of trackers: how far the better one leads, and the paired test's p-value."""
+    evaluations = _evaluate(datasets, options)
+    rows = []
+    for evaluation in evaluations:
+        metric = headline(evaluation)[0]
+        for first, second in combinations(evaluation.trackers, 2):
+            lead = float(evaluation.mean(first.metrics[metric] - second.metrics[metric]))
+            pair = {"tracker": first.name, "other": second.name, "metric": metric, "lead": lead}
+            rows.append(
+                _labels(evaluation) | pair | {"p": evaluation.p_values.get((first.name, second.name))}
+            )
+    return _table(rows, evaluations, numeric=["p"])
+
+
+def _evaluate(datasets: Datasets, options: dict[str, Any]) -> list[Evaluation]:
+    evaluations = evaluate_all(datasets, **options)
+    for evaluation in evaluations:
+        for tracker, reason in evaluation.left_out.items():
+            warnings.warn(f"{tracker} is not scored on {evaluation.dataset.name}: {reason}", stacklevel=3)
+    return evaluations
+
+
+def _labels(evaluation: Evaluation) -> dict[str, Any]:
+    return {"dataset": evaluation.dataset.name, "protocol": evaluation.protocol}
+
+
+def _table(
+    rows: list[dict[str, Any]], evaluations: list[Evaluation], numeric: Iterable[str] = ()
+) -> pd.DataFrame:
+    """What was not measured is NaN. `attrs["left_out"]` says why a tracker has no rows."""
+    table = pd.DataFrame(rows)
+    table = table.astype({column: float for column in numeric if column in table})
+    table.attrs["left_out"] = {
+        (e.dataset.name, name): why for e in evaluations for name, why in e.left_out.items()
+    }
+    return table
