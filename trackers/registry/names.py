@@ -11,7 +11,7 @@ from typing import Any
 from ...datasets import UsageError
 from .. import weights
 from ..base import REGISTERED
-from ..catalogue import BUILT_IN, FAMILIES
+from ..catalogue import BUILT_IN, FAMILIES, weights_name
 from .files import file_spec
 from .spec import TrackerSpec
 from .syntax import join_spec, parse_spec
@@ -99,7 +99,8 @@ def _configure(spec: TrackerSpec, settings: Mapping[str, Any]) -> TrackerSpec:
         # Not resolved: a virtual environment is found by the place of its link.
         spec = replace(spec, python=str(Path(program).absolute()))
     if spec.weights:
-        spec = replace(spec, weights=weights.locate(str(parameters.pop("weights", spec.weights))).resolve())
+        name = parameters.pop("weights", weights_name(str(spec.weights), parameters))
+        spec = replace(spec, weights=weights.locate(str(name)).resolve())
     return replace(spec, parameters=parameters)
 
 

@@ -10,6 +10,10 @@ from safetensors import SafetensorError, safe_open
 from ...datasets import InputError
 
 SHIPPED = Path(__file__).parent
+PUBLISHED = {
+    "transt.official": "get transt.pth from the authors (github.com/chenxin-dlut/TransT), "
+    "then run `bench weights add transt transt.pth`"
+}
 
 
 def user_folder() -> Path:
@@ -22,6 +26,10 @@ def find(name: str) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
+def stored() -> list[Path]:
+    return [path for folder in (SHIPPED, user_folder()) for path in sorted(folder.glob("*.safetensors"))]
+
+
 def locate(name: str) -> Path:
     """The file for a stored name, or for a path that ends in `.safetensors`."""
     if name.endswith(".safetensors"):
@@ -30,7 +38,10 @@ def locate(name: str) -> Path:
         return Path(name).resolve()
     path = find(name)
     if path is None:
-        raise InputError(f"no weights named {name!r}: add them with `bench weights add {name} FILE`")
+        remedy = PUBLISHED.get(
+            name, "make them with `bench train`, then give weights=FILE or use `bench weights add`"
+        )
+        raise InputError(f"no weights named {name!r}: {remedy}")
     return path
 
 

@@ -1,0 +1,1 @@
+"""The spectral capsule tracker, `ours`."""

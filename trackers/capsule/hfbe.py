@@ -1,0 +1,118 @@
+"""Historical frame background extraction (HFBE): the paper's section 3.1."""
+
+from collections import deque
+from typing import Generic, NamedTuple, TypeVar
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ...datasets import Box
+from .observation import Observation
+
+GREY_LEVELS = 10
+POOL_LAGS = 1, 3, 5
+LEAST_ANGLE = 0.004  # radians; smaller differences are rounding
+TARGET_SAMPLES, BACKGROUND_SAMPLES = 24, 48
+Slot = TypeVar("Slot")
+
+
+def dominant_spectrum(pixels: Tensor) -> Tensor:
+    """Eq. 7–13: in each band, the mean of the most common grey level of pixels×bands values from 0 to 1."""
+    levels = (pixels * GREY_LEVELS).long().clamp(0, GREY_LEVELS - 1)
+    members = functional.one_hot(levels, GREY_LEVELS)
+    dominant = levels == members.sum(0).argmax(1)
+    return (pixels * dominant).sum(0) / dominant.sum(0)
+
+
+def spectral_angle(spectra: Tensor, references: Tensor) -> Tensor:
+    """Eq. 14, per pixel: the angle from each of N×bands spectra to the nearest of M×bands references."""
+    cosines = functional.normalize(spectra, dim=1) @ functional.normalize(references, dim=1).T
+    return cosines.amax(1).clamp(-1, 1).acos()
+
+
+def separating_angle(target: Tensor, background: Tensor) -> float:
+    """The threshold of eq. 15 that keeps most of the target's angles below it and the background's above."""
+    candidates = target.quantile(torch.linspace(0.3, 0.95, 14, device=target.device))[:, None]
+    margin = (target <= candidates).float().mean(1) - (background <= candidates).float().mean(1).nan_to_num()
+    return max(float(candidates[margin.argmax()]), LEAST_ANGLE)
+
+
+class BackgroundPool(Generic[Slot]):
+    """What was kept of frames 1, t−1, t−3 and t−5. A missing or rejected frame's slot is its predecessor's."""
+
+    def __init__(self, first: Slot) -> None:
+        self.first = first
+        self.recent = deque([first] * max(POOL_LAGS), max(POOL_LAGS))
+
+    def advance(self, slot: Slot | None) -> None:
+        self.recent.append(self.recent[-1] if slot is None else slot)
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [self.first, *(self.recent[-lag] for lag in POOL_LAGS)]
+
+
+class SpectralSlot(NamedTuple):
+    """One frame's samples×bands unit spectra, and its n² mask of eq. 15, true on background."""
+
+    target: Tensor
+    background: Tensor
+    mask: Tensor
+
+
+class SpectralModel:
+    """The target's spectrum from the first frame, and how a search region compares with it and with the pool."""
+
+    maps = 6
+
+    def __init__(self, seen: Observation, box: Box, threshold: float | None = None) -> None:
+        distance = seen.distance(box)
+        inside = distance <= distance.min().clamp(min=1)
+        pixels = seen.spectra[inside]
+        self.spectrum = dominant_spectrum(pixels / pixels.max().clamp(min=1e-30))
+        angles = spectral_angle(seen.spectra, self.spectrum[None])
+        around = ~inside & (seen.in_frame > 0)
+        self.threshold = separating_angle(angles[inside], angles[around]) if threshold is None else threshold
+
+    def extract(self, seen: Observation, box: Box) -> SpectralSlot:
+        """Eq. 15–16. All that lies outside the box is background too, so that look-alikes enter the pool."""
+        distance, unit = seen.distance(box), functional.normalize(seen.spectra, dim=1)
+        mask = spectral_angle(unit, self.spectrum[None]) > self.threshold
+        background = (distance > 1.15) & (seen.in_frame > 0) | (distance == distance.max())
+        return SpectralSlot(
+            _spread(unit[distance <= distance.min().clamp(min=0.75)], TARGET_SAMPLES),
+            _spread(unit[background], BACKGROUND_SAMPLES),
+            mask,
+        )
+
+    def respond(self, seen: Observation, slots: list[SpectralSlot]) -> Tensor:
+        """6×n×n: log-distances to the dominant spectrum, the target and the pool, and whether there are spectra."""
+        unit = functional.normalize(seen.spectra, dim=1)
+        target = torch.cat([slot.target for slot in (slots[0], *slots)])
+        background = torch.cat([slot.background for slot in slots])
+        angles = torch.stack(
+            [spectral_angle(unit, kept) for kept in (self.spectrum[None], target, background)]
+        )
+        maps = [
+            *((angles + LEAST_ANGLE) / (self.threshold + LEAST_ANGLE)).log(),
+            _log_mahalanobis(unit, target),
+            _log_mahalanobis(unit, background),
+            torch.full_like(seen.in_frame, unit.shape[1] > 3),
+        ]
+        return torch.stack(maps).clamp(-4, 4).unflatten(1, (seen.side, seen.side))
+
+
+def _spread(rows: Tensor, count: int) -> Tensor:
+    """`count` rows, picked by the golden ratio so that they do not line up with the grid."""
+    return rows[(torch.arange(count, device=rows.device) * 0.618034 % 1 * len(rows)).long()]
+
+
+def _log_mahalanobis(spectra: Tensor, samples: Tensor) -> Tensor:
+    """Log of the RMS whitened distance from the samples' mean. Shrinkage keeps dead bands harmless."""
+    mean, bands = samples.mean(0), samples.shape[1]
+    covariance = (samples - mean).T @ (samples - mean) / len(samples)
+    covariance.diagonal().add_((0.02 * covariance.trace() + LEAST_ANGLE**2) / bands)
+    factor = torch.linalg.cholesky(covariance)
+    whitening = torch.linalg.solve_triangular(factor, torch.eye(bands, device=factor.device), upper=False)
+    return (((spectra - mean) @ whitening.T).square().mean(1) + 0.1).log() / 2

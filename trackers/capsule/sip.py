@@ -1,0 +1,54 @@
+"""Spectral information position prediction (SIP): the paper's section 3.3."""
+
+from collections import deque
+from statistics import median
+
+import numpy as np
+from torch import Tensor
+
+from ...datasets import Box
+from .observation import Observation
+
+TOLERANCE = 16.0  # times the usual difference between frames
+LEAST_CHANGE = 0.05  # of the spectrum's length
+
+
+def mean_spectrum(seen: Observation, box: Box) -> Tensor:
+    """Eq. 30–31."""
+    distance = seen.distance(box)
+    return seen.spectra[distance <= distance.min().clamp(min=1)].mean(0)
+
+
+def spectral_difference(current: Tensor, previous: Tensor) -> float:
+    """Eq. 35."""
+    return float((current - previous).square().sum())
+
+
+class PositionPredictor:
+    """`epsilon` fixes ε of eq. 36, for a cube scaled to the first region's maximum; None follows the sequence."""
+
+    def __init__(self, seen: Observation, box: Box, epsilon: float | None = None) -> None:
+        self.epsilon = epsilon
+        self.scale = seen.spectra.max().clamp(min=1e-30)
+        self.spectrum = mean_spectrum(seen, box) / self.scale
+        self.differences: deque[float] = deque(maxlen=25)
+        self.centre = np.array(box.centre)
+        self.step = np.zeros(2)
+
+    def same_object(self, seen: Observation, box: Box) -> bool:
+        """Eq. 36, against the previous frame."""
+        spectrum = mean_spectrum(seen, box) / self.scale
+        difference = spectral_difference(spectrum, self.spectrum)
+        limit = self.epsilon
+        if limit is None:
+            usual = median(self.differences or [difference])
+            limit = max(TOLERANCE * usual, LEAST_CHANGE**2 * float(spectrum.square().sum()), 1e-12)
+        self.spectrum = spectrum
+        self.differences.append(difference)
+        return difference < limit
+
+    def predict(self, box: Box, trusted: bool) -> Box:
+        """Eq. 34 and 37: where to search next. A doubtful box is not extrapolated."""
+        self.step = (box.centre - self.centre) * trusted
+        self.centre = np.array(box.centre)
+        return Box.around(*(self.centre + self.step), box.w, box.h)

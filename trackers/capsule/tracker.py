@@ -1,0 +1,162 @@
+"""The capsule tracker's step: look, route, locate, then decide what to remember."""
+
+import copy
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ...datasets import Box, Frame, InputError
+from ..base import Tracker
+from ..device import default_device, dtype_of
+from ..parts.backbone import frozen_resnet
+from ..parts.crop import kept_in_frame
+from ..parts.parameters import require_types
+from ..weights.tensors import load_network
+from .cues import Cues
+from .encoder import cell_labels, presence
+from .hfbe import BackgroundPool, SpectralSlot
+from .locate import Detection, locate
+from .network import Prediction, build_network
+from .observation import CROP, Observation, observe
+from .routing import margin_loss
+from .sip import PositionPredictor
+
+WIDE_CROP = 224  # searched without SIP
+LEAST_SIDE = 4.0
+REFRESH_EVERY, REFRESH_RATE = 10, 3e-4
+RECOVERY_CONFIDENCE = 0.85
+GOLDEN_ANGLE = 2.39996
+
+
+class Slot(NamedTuple):
+    """What the pool keeps of a frame: its cells' embeddings and labels, and its spectra."""
+
+    cells: Tensor
+    labels: Tensor
+    spectral: SpectralSlot
+
+
+class Look(NamedTuple):
+    seen: Observation
+    cells: Tensor
+    predicted: Prediction
+    found: Detection
+
+
+@dataclass
+class CapsuleTracker(Tracker):
+    """docs/capsule.md describes each parameter."""
+
+    weights: Path
+    hfbe: bool = True
+    routing: bool = True
+    mobilenet: bool = False
+    sip: bool = True
+    refresh: bool = True
+    spectral: bool = True
+    threshold: float | None = None
+    epsilon: float | None = None
+    ridge: bool = True
+    colour: bool = True
+    recovery: bool = True
+    size_rate: float = 0.5
+    learning_rate: float = 0.015
+    reach: float = 1.0
+    least_presence: float = 0.3
+    least_confidence: float = 0.6
+    precision: str = "float32"
+
+    def __post_init__(self) -> None:
+        require_types(self)
+        switches = {"hfbe": self.hfbe, "routing": self.routing, "mobilenet": self.mobilenet}
+        self.shared = load_network(self.weights, build_network, torch.float32, **switches)
+        self.backbone = frozen_resnet(default_device(), dtype_of(self.precision))
+
+    @torch.no_grad()
+    def init(self, frame: Frame, box: Box) -> None:
+        if not (all(map(math.isfinite, box)) and box[2] > 0 and box[3] > 0):
+            raise InputError(f"the first box {tuple(box)} has no area")
+        self.box = self.search = box = Box(*box)
+        self.least_side = min(LEAST_SIDE, box.w, box.h)
+        self.router = copy.deepcopy(self.shared.router).requires_grad_()
+        self.optimiser = torch.optim.Adam(self.router.parameters(), REFRESH_RATE)
+        self.accepted = self.lost_for = 0
+        seen = self._observe(frame, box)
+        self.cues = Cues(seen, box, self.threshold, self.hfbe, self.ridge, self.colour)
+        self.pool = BackgroundPool(self._slot(seen, self._embed(seen), box))
+        self.predictor = PositionPredictor(seen, box, self.epsilon)
+
+    @torch.no_grad()
+    def update(self, frame: Frame) -> Box:
+        look = self._look(frame, self.search)
+        if self.recovery and self.lost_for and look.found.presence < self.least_presence:
+            elsewhere = self._look(frame, self._next_place())
+            look = elsewhere if elsewhere.found.confidence > RECOVERY_CONFIDENCE else look
+        self.last_look, found = look, look.found
+        present = found.presence >= self.least_presence
+        trusted = found.confidence >= self.least_confidence
+        if present:
+            rate = self.size_rate * found.confidence
+            size = (
+                old ** (1 - rate) * new**rate for old, new in zip(self.box[2:], found.box[2:], strict=True)
+            )
+            self.box = kept_in_frame(Box.around(*found.box.centre, *size), frame.rgb.shape, self.least_side)
+        self.search = self.box
+        if self.sip:
+            trusted &= self.predictor.same_object(look.seen, self.box)
+            self.search = self.predictor.predict(self.box, trusted and not self.lost_for)
+        self.lost_for = 0 if present else self.lost_for + 1
+        self.pool.advance(self._slot(look.seen, look.cells, self.box) if trusted else None)
+        if trusted and self.refresh and self.accepted % REFRESH_EVERY == 0:
+            self._refresh(look)
+        return self.box
+
+    def _observe(self, frame: Frame, box: Box) -> Observation:
+        return observe(self.backbone, frame, box, self.spectral, CROP if self.sip else WIDE_CROP)
+
+    def _embed(self, seen: Observation) -> Tensor:
+        return self.shared.encoder.embed(seen.fine[None].float(), seen.deep[None].float())
+
+    def _look(self, frame: Frame, around: Box) -> Look:
+        seen = self._observe(frame, around)
+        cells, slots = self._embed(seen), self.pool.slots[: self.shared.encoder.slots]
+        predicted = self.shared(
+            seen.fine[None].float(),
+            seen.deep[None].float(),
+            self.cues.respond(seen, [slot.spectral for slot in slots])[None],
+            cells,
+            torch.stack([slot.cells for slot in slots], 1),
+            torch.stack([slot.labels for slot in slots], 1),
+            cells.new_tensor([seen.region.within(around)[2:]]),
+            self.router,
+        )
+        return Look(seen, cells, predicted, locate(seen, predicted, self.reach * (1 + self.lost_for / 5)))
+
+    def _slot(self, seen: Observation, cells: Tensor, box: Box) -> Slot:
+        self.accepted += 1
+        spectral = self.cues.learn(seen, box, max(self.learning_rate, 0.5 / self.accepted))
+        labels = cell_labels(cells.new_tensor([seen.region.within(box)]), spectral.mask[None], len(seen.fine))
+        return Slot(cells, labels, spectral)
+
+    def _next_place(self) -> Box:
+        """Recovery: one more region a frame, circling the last sighting."""
+        angle = self.lost_for * GOLDEN_ANGLE
+        radius = math.sqrt(self.box.w * self.box.h) * (
+            2.2 if self.lost_for < 10 or self.lost_for % 2 else 4.5
+        )
+        return self.box._replace(
+            x=self.box.x + radius * math.cos(angle), y=self.box.y + radius * math.sin(angle)
+        )
+
+    def _refresh(self, look: Look) -> None:
+        """Online refresh: one Adam step on this sequence's copy of the routing weights, by the margin loss."""
+        place = look.cells.new_tensor([look.seen.region.within(self.box)])
+        with torch.enable_grad():
+            capsules = self.router(look.predicted.primary, look.predicted.resemblance)
+            margin_loss(capsules, presence(place, place.new_ones(1), len(look.seen.fine))).backward()
+        self.optimiser.step()
+        self.optimiser.zero_grad()

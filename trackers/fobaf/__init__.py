@@ -1,0 +1,1 @@
+"""FoBAF-T: TransT with fractional-order attention and bidirectional fusion."""

@@ -1,0 +1,17 @@
+"""FoBAF-T for the training loop."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ..siamese.recipe import SiameseRecipe
+from .network import FobafConfig, FobafNetwork
+
+
+class FobafRecipe(SiameseRecipe):
+    def __init__(self, size: str, **switches: Any) -> None:
+        super().__init__(size)
+        self.switches = FobafConfig(**switches)
+        self.config |= asdict(self.switches)
+
+    def network(self) -> FobafNetwork:
+        return FobafNetwork(self.size, self.switches)

@@ -1,0 +1,50 @@
+"""FoBAF-T in its two sizes: TransT's step, plus a second template that is refreshed online."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import torch
+
+from ...datasets import Box, Frame
+from ..device import dtype_of
+from ..parts.parameters import require_types
+from ..transt.tracker import CompactTranst, Transt
+from ..weights.tensors import load_network
+from .network import build_network
+
+UPDATE_EVERY, UPDATE_SCORE = 10, 0.9
+
+
+@dataclass
+class Fobaf(Transt):
+    hfaf: bool = True
+    fusion: bool = True
+    bfm: bool = True
+    order: float = 0.5
+    refresh: bool = True
+
+    def __post_init__(self) -> None:
+        require_types(self)
+        switches = {"hfaf": self.hfaf, "fusion": self.fusion, "bfm": self.bfm, "order": self.order}
+        self.network = load_network(
+            self.weights, build_network, dtype_of(self.precision), size=self.size, **switches
+        )
+
+    def init(self, frame: Frame, box: Box) -> None:
+        super().init(frame, box)
+        self.template_age = 0
+
+    @torch.no_grad()
+    def update(self, frame: Frame) -> Box:
+        box = super().update(frame)
+        self.template_age += 1
+        if self.refresh and self.template_age >= UPDATE_EVERY and self.score > UPDATE_SCORE:
+            self.templates[1], self.template_age = self.template(frame), 0
+        return box
+
+
+@dataclass
+class CompactFobaf(Fobaf):
+    size: ClassVar[str] = "compact"
+    window: float = CompactTranst.window
+    size_rate: float = CompactTranst.size_rate

@@ -1,0 +1,1 @@
+"""What TransT and FoBAF-T share: crops, attention, heads, tracking and training."""

@@ -1,0 +1,59 @@
+"""TransT's tracking step, which FoBAF-T shares."""
+
+import torch
+
+from ...datasets import Box, Frame
+from ..base import Tracker
+from ..parts.crop import (
+    SEARCH_CONTEXT,
+    TEMPLATE_CONTEXT,
+    Region,
+    kept_in_frame,
+    mean_colour,
+    side_with_context,
+)
+from ..parts.geometry import hann_window
+from .fusion import Stream
+from .network import SiameseNetwork, network_inputs
+
+LEAST_SIDE = 10
+
+
+class SiameseTracker(Tracker):
+    """`window` weighs the Hann window against the score. `size_rate` is 1 where a new size is taken as it is."""
+
+    network: SiameseNetwork
+    window: float
+    size_rate: float
+
+    @torch.no_grad()
+    def init(self, frame: Frame, box: Box) -> None:
+        self.box, self.fill = Box(*box), mean_colour(frame.rgb)
+        self.templates = [self.template(frame)] * self.network.templates
+
+    @torch.no_grad()
+    def update(self, frame: Frame) -> Box:
+        region, search = self._encode(frame, SEARCH_CONTEXT, self.network.size.search)
+        logits, boxes = self.network(self.templates, search)
+        scores = logits[0].softmax(1)[:, 0]
+        window = hann_window(search.columns, scores.device).flatten()
+        peak = (scores * (1 - self.window) + window * self.window).argmax()
+        self.score, (cx, cy, w, h) = float(scores[peak]), boxes[0, peak].tolist()
+        centre = (old + region.side * (new - 0.5) for old, new in zip(self.box.centre, (cx, cy), strict=True))
+        if self.network.size.compact:  # the authors ignore the region's rounding, up to a pixel
+            centre = iter(region.in_frame(cx, cy, w, h).centre)
+        size = (
+            old + self.size_rate * (region.side * new - old)
+            for old, new in zip(self.box[2:], (w, h), strict=True)
+        )
+        self.box = kept_in_frame(Box.around(*centre, *size), frame.rgb.shape, LEAST_SIDE)
+        return self.box
+
+    def template(self, frame: Frame) -> Stream:
+        return self._encode(frame, TEMPLATE_CONTEXT, self.network.size.template)[1]
+
+    def _encode(self, frame: Frame, context: int, pixels: int) -> tuple[Region, Stream]:
+        region = Region.around(*self.box.centre, side_with_context(self.box.w, self.box.h, context))
+        weight = self.network.input_proj.weight
+        crop = torch.from_numpy(region.crop(frame.rgb, pixels, self.fill)).to(weight.device)
+        return region, self.network.encode(network_inputs(self.network.size, crop[None], weight.dtype))

@@ -1,0 +1,1 @@
+"""TransT (Chen et al., CVPR 2021)."""
