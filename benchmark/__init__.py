@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from .dataframes import curves as curves
     from .dataframes import score as score
     from .importing import import_results as import_results
+    from .publishing import export as export
+    from .publishing import report as report
+    from .publishing import video as video
     from .scoring import evaluate as evaluate
     from .scoring import score_boxes as score_boxes
     from .submission import submit as submit
@@ -18,12 +21,15 @@ MODULES = {
     "compare": ".dataframes",
     "curves": ".dataframes",
     "evaluate": ".scoring",
+    "export": ".publishing",
     "import_results": ".importing",
     "load_dataset": "..datasets",
+    "report": ".publishing",
     "score": ".dataframes",
     "score_boxes": ".scoring",
     "submit": ".submission",
     "to_got10k": "..trackers.got10k",
+    "video": ".publishing",
 }
 __all__ = list(MODULES)
 

@@ -1,5 +1,6 @@
 """The fast way to read many box files: regular ones are joined and parsed by Arrow in a single call."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,8 +16,12 @@ from .files import File
 
 Boxes = NDArray[np.float64]
 
-PREAMBLE = re.compile(rb"(\xef\xbb\xbf)?(x[,;\t ]y[,;\t ]w[,;\t ]h[,;\t ]?\r?\n)?")
+PREAMBLE = re.compile(
+    rb"(\xef\xbb\xbf)?(\W{0,3}x\W{1,4}y\W{1,4}w(idth)?\W{1,4}h(eight)?[^\w\n]{0,3}\n)?", re.I
+)
 FIRST_ROW = re.compile(rb"(?!0.1.2.3\s)[-+.\w]+([,;\t ]) ?[-+.\w]+\1 ?[-+.\w]+\1 ?[-+.\w]+(\1?)\r?(\n|$)")
+BRACKETS_TO_SPACES = bytes.maketrans(b"[]()", b"    ")
+THREADS = min(os.cpu_count() or 1, 4)  # NumPy and Arrow release the interpreter's lock
 DIVIDER = -987654321  # a row of these stands between two joined files
 
 
@@ -25,6 +30,10 @@ def parse_regular(contents: Sequence[bytes]) -> list[Boxes | None]:
     groups: dict[tuple[bytes, bytes], dict[int, bytes]] = defaultdict(dict)
     for index, content in enumerate(contents):
         content = content[PREAMBLE.match(content).end() :]  # type: ignore[union-attr]
+        if content.startswith((b"[", b"(")):
+            content = content.translate(BRACKETS_TO_SPACES)
+        if not FIRST_ROW.match(content):  # perhaps columns aligned with runs of spaces, as MATLAB saves them
+            content = b"\n".join(b" ".join(line.split()) for line in content.splitlines())
         if row := FIRST_ROW.match(content):
             groups[row[1], row[2]][index] = content
     parsed: dict[int, Boxes | None] = {}
@@ -42,13 +51,16 @@ def parse_tables(
 
     divider = b"\n" + separator.join([b"%d" % DIVIDER] * width) + trailing + b"\n"
     names = [str(column) for column in range(width)]
-    types = dict.fromkeys(names, pyarrow.float64()) | ({"end": pyarrow.null()} if trailing else {})
+    joined = divider.join([*texts, b""])
+    number = pyarrow.float64() if any(mark in joined for mark in b".eEnNxX") else pyarrow.int32()
+    types = dict.fromkeys(names, number) | ({"end": pyarrow.null()} if trailing else {})
     with suppress(pyarrow.ArrowInvalid):
         table = csv.read_csv(
-            pyarrow.py_buffer(divider.join([*texts, b""])),
+            pyarrow.py_buffer(joined),
             csv.ReadOptions(column_names=list(types), use_threads=False),
             csv.ParseOptions(delimiter=separator.decode(), quote_char=False),
             csv.ConvertOptions(column_types=types, null_values=[""] if trailing else []),
+            pyarrow.system_memory_pool(),  # the default pool spends longer clearing pages than Arrow parsing
         )
         if not any(table[name].null_count for name in names):
             columns = np.empty((width, len(table)))

@@ -1,14 +1,17 @@
 """From a dataset's name and path to its sequences, and to what is wrong with them."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from .attributes import read_attribute_table
-from .box_files import read_box_files
+from .box_files import THREADS, read_box_files
 from .errors import InputError, UsageError
 from .files import DiskFile, natural_order
 from .kinds import KINDS, Kind, format_spec, parse_spec
@@ -16,7 +19,7 @@ from .names import Names
 from .readers.listing import Clip, Listing, Request, first_file
 from .sequence import Dataset, Sequence
 
-FILES_PER_PARSE = 32
+FILES_PER_PARSE = 16
 
 
 def load_dataset(spec: str, sequences: Iterable[str] | None = None) -> Dataset:
@@ -128,14 +131,18 @@ def _own_attributes(
 
 
 def _read(clips: list[Clip], kind: Kind) -> Iterator[Sequence | InputError]:
-    for start in range(0, len(clips), FILES_PER_PARSE):
-        batch = clips[start : start + FILES_PER_PARSE]
-        parsed = read_box_files([clip.annotation for clip in batch], polygons=kind.polygons)
-        for clip, boxes in zip(batch, parsed, strict=True):
+    starts = range(0, len(clips), FILES_PER_PARSE)
+    batches = [[clip.annotation for clip in clips[start : start + FILES_PER_PARSE]] for start in starts]
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        parsed = chain.from_iterable(pool.map(partial(read_box_files, polygons=kind.polygons), batches))
+        for clip, boxes in zip(clips, parsed, strict=True):
             try:
                 yield boxes if isinstance(boxes, InputError) else clip.build(boxes)
             except InputError as error:
                 yield error
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _inconsistencies(sequence: Sequence, official_rows: int) -> Iterator[str]:

@@ -18,6 +18,8 @@ import time
 import zipfile
 from pathlib import Path
 
+import psutil
+
 PEER = """
 import json, sys, time
 from pathlib import Path
@@ -55,11 +57,11 @@ def write_sets(data: Path, folder: Path, count: int) -> None:
 
 def timed(command: list, cache: Path) -> tuple[float, float, str]:
     """Wall seconds, peak megabytes and output. The peak is polled, as a child's own count starts at ours."""
-    import psutil
-
+    # An installed package has its bytecode compiled, so both sides may keep theirs.
+    environment = os.environ | {"TRACKBENCH_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": ""}
     with tempfile.TemporaryFile("w+") as output:
         started, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, stdout=output, env=os.environ | {"TRACKBENCH_CACHE": str(cache)})
+        process = psutil.Popen(command, stdout=output, env=environment)
         while True:
             try:
                 peak = max(peak, process.memory_info().rss)

@@ -1,7 +1,9 @@
 """From result files to one box for each scored frame, or to the reason that they cannot be scored."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +17,9 @@ from .arrays import read_array
 from .result_set import ResultSet
 
 Array = NDArray[np.float64]
+Place = Callable[[int], str]  # names a row, counted from 0, in a message
 
+NUMBERS = re.compile(rb"\W*(\d|nan)", re.IGNORECASE)
 MAX_ROW_BYTES = 512
 MAX_SPARE_BYTES = 1 << 20
 EARLY_ROWS = 3
@@ -48,6 +52,7 @@ def decode_boxes(items: list[tuple[Sequence, File, bytes]], corners: bool) -> li
     regular = parse_regular([content if is_text(file) else b"" for _, file, content in items])
     decoded: list[Array | InputError] = []
     for (sequence, file, content), boxes in zip(items, regular, strict=True):
+        place = partial(_place, file, content)
         try:
             if not is_text(file):
                 boxes = read_array(content, file)[0]
@@ -55,10 +60,17 @@ def decode_boxes(items: list[tuple[Sequence, File, bytes]], corners: bool) -> li
                 boxes = parse_boxes(
                     content, file, polygons=sequence.polygons, expected=expected_rows(sequence)
                 )
-            decoded.append(_as_sizes(fit_rows(boxes, sequence, file), sequence, file, corners))
+            decoded.append(_as_sizes(fit_rows(boxes, sequence, place), sequence, place, corners))
         except InputError as error:
             decoded.append(error)
     return decoded
+
+
+def _place(file: File, content: bytes, row: int) -> str:
+    if not is_text(file):
+        return f"{file}, row {row + 1}"
+    lines = [number for number, line in enumerate(content.splitlines(), 1) if NUMBERS.match(line)] or [0]
+    return f"{file}, line {lines[row] if row < len(lines) else lines[-1] + 1}"
 
 
 def read_boxes(sequence: Sequence, file: File, corners: bool = False) -> Array:
@@ -68,7 +80,7 @@ def read_boxes(sequence: Sequence, file: File, corners: bool = False) -> Array:
     return np.ascontiguousarray(boxes)
 
 
-def fit_rows(boxes: Array, sequence: Sequence, source: object) -> Array:
+def fit_rows(boxes: Array, sequence: Sequence, place: Place) -> Array:
     """One row for each scored frame, allowing only the differences that the benchmark is known for."""
     rows, slack = expected_rows(sequence), sequence.slack
     if rows is None or len(boxes) == rows:
@@ -79,8 +91,9 @@ def fit_rows(boxes: Array, sequence: Sequence, source: object) -> Array:
         return np.pad(boxes, ((0, slack.missing), (0, 0)), "edge")
     if len(boxes) > rows and slack.extra:
         return boxes[:rows]
-    line = min(len(boxes), rows) + 1
-    raise InputError(f"{source}, line {line}: {len(boxes)} rows, but {sequence.name} has {rows} frames")
+    raise InputError(
+        f"{place(min(len(boxes), rows))}: {len(boxes)} rows, but {sequence.name} has {rows} frames"
+    )
 
 
 def from_corners(boxes: Array) -> Array:
@@ -108,13 +121,13 @@ def written_as_corners(rows: Array, first_box: Array) -> bool | None:
     return None
 
 
-def _as_sizes(boxes: Array, sequence: Sequence, source: object, corners: bool) -> Array:
+def _as_sizes(boxes: Array, sequence: Sequence, place: Place, corners: bool) -> Array:
     """The first row is no evidence: authors copy it from the annotations, in either form."""
     truth = sequence.groundtruth
     evidence = written_as_corners(boxes[1 : 1 + EARLY_ROWS], truth[0])
     if evidence is not None and evidence != corners and _fits_better_as_corners(boxes, truth) == evidence:
         cause = "corners x1, y1, x2, y2 where x, y, w, h are expected; --corners reads them as corners"
-        raise WrongForm(f"{source}, line 2: {cause if evidence else 'x, y, w, h among files of corners'}")
+        raise WrongForm(f"{place(1)}: {cause if evidence else 'x, y, w, h among files of corners'}")
     if not corners:
         return boxes
     converted = from_corners(boxes)
@@ -146,7 +159,7 @@ def decode_times(items: list[tuple[Sequence, File, bytes]]) -> list[Array | None
                 lines = content.decode("utf-8-sig").replace(",", " ").strip().splitlines()
                 table = np.array([line.split() for line in lines], float, ndmin=2)
             if table is not None and table.size:
-                times = fit_rows(table, sequence, file).mean(axis=1)
+                times = fit_rows(table, sequence, str).mean(axis=1)
         decoded.append(times if times is not None and (times >= 0).all() and times.any() else None)
     return decoded
 

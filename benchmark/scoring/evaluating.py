@@ -61,7 +61,7 @@ def evaluate(
         scores.append(_scores(dataset, rule, tracker, tallies, repeats, weights))
     ranking = "ao" if rule.pooled else "auc"
     scores.sort(key=lambda tracker: -np.average(tracker.metrics[ranking], weights=weights))
-    scores, p_values = _with_statistics(scores, weights, ranking)
+    scores, p_values = with_statistics(scores, weights, ranking)
     thresholds = {name: np.array(curve.thresholds) for name, curve in curves_of(rule).items()}
     return Evaluation(dataset, protocol, thresholds, weights, tuple(scores), p_values, left_out, rule.name)
 
@@ -101,7 +101,7 @@ def _fitted(boxes: Mapping[str, ArrayLike], sequence: Sequence) -> Array:
     rows = np.asarray(boxes.get(sequence.name, []), np.float64)
     if rows.ndim != 2 or rows.shape[1] != 4:
         raise InputError(f"{sequence.name} needs frames×4 boxes, not an array of shape {rows.shape}")
-    return fit_rows(rows, sequence, "the boxes")
+    return fit_rows(rows, sequence, lambda row: "the boxes")
 
 
 def _rule(protocol: str, dataset: Dataset) -> Protocol:
@@ -190,7 +190,7 @@ def _first_run(tracker: ResultSet, sequence: Sequence) -> Array:
     return read_boxes(sequence, tracker.boxes[sequence.name][0], tracker.corners)
 
 
-def _with_statistics(
+def with_statistics(
     scores: list[TrackerScores], weights: Array, ranking: str
 ) -> tuple[list[TrackerScores], dict[tuple[str, str], float]]:
     """One sequence gives neither an interval nor a test."""

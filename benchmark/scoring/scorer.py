@@ -1,6 +1,5 @@
 """Reading and tallying trackers' files, a few sequences at a time on every core."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...datasets import Dataset, InputError, Sequence
+from ...datasets.box_files import THREADS
 from ...datasets.files import File
 from ..results.reading import decode_boxes, decode_times, read_content
 from ..results.result_set import ResultSet
@@ -17,8 +17,7 @@ from .measuring import tally
 from .protocols import Protocol
 from .truth import Truth
 
-BATCH_FRAMES = 32_000  # enough to hide Python's overhead, and few enough to stay in the processor's cache
-MAX_THREADS = 4
+BATCH_FRAMES = 90_000  # with fewer, threads spend their time waiting for the interpreter's lock
 
 Item = tuple[Sequence, File, bytes]
 
@@ -41,10 +40,11 @@ class Batch:
 
     def __init__(self, sequences: list[Sequence], protocol: Protocol) -> None:
         self.sequences, self.protocol = sequences, protocol
-        self.digests = {sequence.name: sequence_digest(sequence) for sequence in sequences}
+        self._digests: dict[str, bytes] = {}
         self._truth: Truth | None = None
 
     def tally(self, tracker: ResultSet, known: dict[bytes, bytes]) -> Tallies:
+        self._digests = self._digests or {s.name: sequence_digest(s) for s in self.sequences}
         tallies = Tallies()
         files = [(sequence, tracker.boxes.get(sequence.name, [])) for sequence in self.sequences]
         for run in range(max(len(runs) for _, runs in files)):
@@ -80,7 +80,7 @@ class Batch:
             except InputError as error:
                 yield sequence.name, error
                 continue
-            key = digest(purpose, self.digests[sequence.name], content)
+            key = digest(purpose, self._digests[sequence.name], content)
             if key in known:
                 tallies.by_key[key] = known[key]
                 yield sequence.name, known[key]
@@ -124,10 +124,9 @@ def batched(dataset: Dataset) -> list[list[Sequence]]:
 
 
 def tally_trackers(dataset: Dataset, protocol: Protocol, trackers: list[ResultSet]) -> list[Tallies]:
-    """NumPy and Arrow release the interpreter's lock, so threads share the work."""
     batches = [Batch(sequences, protocol) for sequences in batched(dataset)]
     caches = [TallyCache(repr((dataset.name, protocol, t.source, t.name, t.corners))) for t in trackers]
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+    pool = ThreadPoolExecutor(THREADS)
     try:
         jobs = [
             [pool.submit(batch.tally, tracker, cache.known) for batch in batches]
