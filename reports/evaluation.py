@@ -54,7 +54,8 @@ class Evaluation:
 
     @property
     def attributes(self) -> list[str]:
-        return sorted({name for sequence in self.dataset for name in sequence.attributes})
+        scored = (sequence for sequence, weight in zip(self.dataset, self.weights, strict=True) if weight)
+        return sorted({name for sequence in scored for name in sequence.attributes})
 
     def members(self, attribute: str | None = None) -> NDArray[np.bool_]:
         """Which sequences carry the attribute; all of them for None."""

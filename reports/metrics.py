@@ -2,16 +2,23 @@
 
 from dataclasses import dataclass
 
-from .evaluation import Evaluation
+import numpy as np
+
+from .evaluation import Array, Evaluation
 
 METRICS = {
     "auc": "AUC",
     "dp20": "DP@20",
     "pnorm": "Pnorm",
     "pnorm_auc": "Pnorm area",
+    "precision_auc": "Precision area",
     "ao": "AO",
     "sr50": "SR@0.5",
     "sr75": "SR@0.75",
+}
+HEADLINES = {
+    "got10k_benchmark": ("ao", "sr50", "sr75"),
+    "trackingnet": ("auc", "precision_auc", "pnorm_auc"),
 }
 SIGNIFICANCE = 0.05
 
@@ -28,7 +35,9 @@ class Curve:
 
 CURVES = {
     "success": Curve("Success", "Overlap threshold", "Success rate", ("auc", "ao")),
-    "precision": Curve("Precision", "Location error threshold (pixels)", "Precision", ("dp20",)),
+    "precision": Curve(
+        "Precision", "Location error threshold (pixels)", "Precision", ("dp20", "precision_auc")
+    ),
     "normalised": Curve(
         "Normalised precision", "Normalised error threshold", "Normalised precision", ("pnorm", "pnorm_auc")
     ),
@@ -37,9 +46,18 @@ CURVES = {
 
 def headline(evaluation: Evaluation) -> list[str]:
     """The metrics that papers print for this protocol. The first one ranks the trackers."""
-    return [
-        key for key in ("auc", "dp20", "pnorm") if any(key in t.metrics for t in evaluation.trackers)
-    ] or ["auc"]
+    keys = HEADLINES.get(evaluation.rule, ("auc", "dp20", "pnorm"))
+    return [key for key in keys if key in evaluation.trackers[0].metrics]
+
+
+def curve_metric(evaluation: Evaluation, curve: str) -> str:
+    """The metric that ranks a plot's legend."""
+    return next(key for key in headline(evaluation) if key in CURVES[curve].metrics)
+
+
+def sequence_scores(evaluation: Evaluation, key: str) -> Array:
+    """trackers×sequences, NaN where the protocol leaves a sequence no frame to score."""
+    return np.where(evaluation.weights > 0, [tracker.metrics[key] for tracker in evaluation.trackers], np.nan)
 
 
 def within_noise(evaluation: Evaluation, name: str) -> list[int]:

@@ -38,12 +38,16 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """The first `keys` columns name a row, and are repeated when a wide table is split."""
+    """The first `keys` columns name a row, and are repeated when a wide table is split.
+
+    Rows from `quoted_from` on are quoted from papers, and stand under a rule.
+    """
 
     caption: str
     columns: list[Column]
     notes: list[str] = field(default_factory=list)
     keys: int = 1
+    quoted_from: int | None = None
 
     @property
     def rows(self) -> list[tuple[Cell, ...]]:
@@ -73,7 +77,7 @@ class Table:
 def number(value: float | None, spec: str = ".3f") -> Cell:
     if value is None or not math.isfinite(value):
         return Cell(MISSING)
-    return Cell(format(value, spec), float(value))
+    return Cell(format(value, spec), int(value) if spec == "d" else float(value))
 
 
 def ranked(values: Iterable[float | None]) -> list[Cell]:

@@ -2,35 +2,45 @@
 
 import csv
 import io
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from .model import MISSING, Cell, Table, printable
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@")
+NUMBER = re.compile(r"-\d+(\.\d+)?")
 MARKDOWN_MARKS = {0: "{}", 1: "**{}**", 2: "_{}_"}
 MARKDOWN_RULES = {"l": ":--", "c": ":-:", "r": "--:"}
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Numbers at full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(
-        [f"'{item}" if isinstance(item, str) and item.startswith(FORMULA_STARTS) else item for item in row]
-        for row in (header, *rows)
-    )
+    csv.writer(buffer, lineterminator="\n").writerows(map(_csv_field, row) for row in rows)
     return buffer.getvalue()
 
 
+def _csv_field(item: object) -> object:
+    if isinstance(item, str) and item.lstrip().startswith(FORMULA_STARTS) and not NUMBER.fullmatch(item):
+        return f"'{item}"
+    return None if isinstance(item, float) and math.isnan(item) else item
+
+
+def rows_to_csv(rows: list[dict[str, object]]) -> str:
+    return csv_text([rows[0], *(row.values() for row in rows)]) if rows else ""
+
+
 def to_csv(table: Table) -> str:
-    rows = ([_csv_item(cell) for cell in row] for row in table.rows)
-    return csv_text([column.full_title for column in table.columns], rows)
+    return csv_text(
+        [[column.full_title for column in table.columns], *(map(_csv_item, row) for row in table.rows)]
+    )
 
 
 def _csv_item(cell: Cell) -> float | str | None:
     if cell.value is None:
         return None if cell.text == MISSING else cell.text
-    return int(cell.text) if cell.text.isdigit() else cell.value
+    return cell.value
 
 
 def escape_markdown(text: str) -> str:

@@ -8,7 +8,7 @@ from ...datasets import UsageError
 from ..evaluation import Evaluation
 from ..metrics import headline
 from .latex import to_latex
-from .plain import csv_text, to_markdown
+from .plain import rows_to_csv, to_markdown
 from .rows import score_rows
 from .scores import attribute_table, leaderboard_table, sequence_table
 
@@ -23,8 +23,7 @@ def print_scores(evaluations: Iterable[Evaluation], by: str | None = None, forma
     if format == "json":
         print(json.dumps(score_rows(evaluations, by), indent=2, allow_nan=False))
     elif format == "csv":
-        if rows := score_rows(evaluations, by):
-            sys.stdout.write(csv_text(list(rows[0]), (list(row.values()) for row in rows)))
+        sys.stdout.write(rows_to_csv(score_rows(evaluations, by)))
     else:
         split = {"attribute": attribute_table, "sequence": sequence_table}
         tables = [split[by](e, headline(e)[0]) if by else leaderboard_table(e) for e in evaluations]

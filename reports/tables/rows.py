@@ -42,7 +42,7 @@ def _parts(evaluation: Evaluation, by: str | None) -> list[tuple[str | None, np.
 
 
 def _mean(evaluation: Evaluation, tracker: TrackerScores, key: str, members: np.ndarray) -> float | None:
-    if key not in tracker.metrics:
+    if key not in tracker.metrics or not evaluation.weights[members].any():
         return None
     values = tracker.metrics[key][members]
     value = values[0] if len(members) == 1 else np.average(values, weights=evaluation.weights[members])

@@ -6,16 +6,22 @@ from itertools import groupby
 import numpy as np
 
 from ..evaluation import Evaluation, TrackerScores
-from ..metrics import METRICS, SIGNIFICANCE, headline, within_noise
+from ..metrics import METRICS, SIGNIFICANCE, headline, sequence_scores, within_noise
 from .model import MISSING, Cell, Column, Table, number, ranked
 
+INTERVAL = "95% interval"
 CONTENDED_NOTE = "* Timed while other workers shared the machine; `bench speed` times a tracker alone."
+
+
+def protocol_name(evaluation: Evaluation) -> str:
+    rule = f" ({evaluation.rule})" if evaluation.rule not in ("", evaluation.protocol) else ""
+    return f"{evaluation.protocol} protocol{rule}"
 
 
 def describe(evaluation: Evaluation) -> str:
     count = len(evaluation.dataset)
     sequences = f"{count} sequence{'s' * (count != 1)}"
-    return f"{evaluation.dataset.title}: {sequences}, protocol {evaluation.protocol}"
+    return f"{evaluation.dataset.title}: {sequences}, {protocol_name(evaluation)}"
 
 
 def overall(evaluation: Evaluation, tracker: TrackerScores | None, key: str) -> float | None:
@@ -45,7 +51,7 @@ def leaderboard_table(evaluation: Evaluation) -> Table:
     """One dataset's ranking, with intervals and the gaps that are within noise."""
     trackers, keys = evaluation.trackers, headline(evaluation)
     columns = [
-        Column.of_text("#", map(str, range(1, len(trackers) + 1)), "r"),
+        Column("#", [number(rank, "d") for rank in range(1, len(trackers) + 1)]),
         Column.of_text("Tracker", (t.name for t in trackers)),
     ]
     notes = speed_notes(trackers)
@@ -55,7 +61,7 @@ def leaderboard_table(evaluation: Evaluation) -> Table:
             spans = (
                 "{:.3f}–{:.3f}".format(*t.intervals[key]) if key in t.intervals else MISSING for t in trackers
             )
-            columns.append(Column.of_text("95% interval", spans, "r"))
+            columns.append(Column.of_text(INTERVAL, spans, "r"))
         if key == keys[0] and any(key in t.spread for t in trackers):
             columns.append(Column("SD of runs", [number(t.spread.get(key)) for t in trackers]))
     if any(t.fps is not None for t in trackers):
@@ -94,7 +100,7 @@ def attribute_table(evaluation: Evaluation, key: str) -> Table:
 
 def sequence_table(evaluation: Evaluation, key: str) -> Table:
     """Sequences by trackers."""
-    scores = np.stack([tracker.metrics[key] for tracker in evaluation.trackers])
+    scores = sequence_scores(evaluation, key)
     names = Column.of_text("Sequence", (sequence.name for sequence in evaluation.dataset))
     caption = f"{METRICS[key]} by sequence on {describe(evaluation)}"
     return Table(caption, [names, *_tracker_columns(evaluation, scores)])

@@ -1,0 +1,66 @@
+"""`bench export`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...reports.presets import FIGURE_FORMATS, PRESETS
+from . import scored
+
+
+def _frames(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[int]]:
+    frames = {}
+    for value in values:
+        name, colon, numbers = value.rpartition(":")
+        if colon and not re.fullmatch(r"\s*\d{1,9}(\s*,\s*\d{1,9})*\s*", numbers):
+            raise click.BadParameter(f"{value!r} is not like Woman:10,120,300")
+        frames[name if colon else value] = [int(number) for number in numbers.split(",")] if colon else []
+    return frames
+
+
+@click.command("export")
+@click.option(
+    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to fill."
+)
+@click.option(
+    "--preset", type=click.Choice(list(PRESETS), case_sensitive=False), default="ieee", show_default=True
+)
+@click.option(
+    "--columns",
+    type=click.IntRange(1, 2),
+    default=1,
+    show_default=True,
+    help="The columns that a figure spans. One too dense for a column spans the page anyway.",
+)
+@click.option(
+    "--formats",
+    default=",".join(FIGURE_FORMATS),
+    show_default=True,
+    callback=lambda context, option, value: [format.strip().lower() for format in value.split(",")],
+    help="Of the figures.",
+)
+@click.option(
+    "--frames",
+    multiple=True,
+    callback=_frames,
+    metavar="SEQUENCE[:N,...]",
+    help="A row of the qualitative figure, with frame numbers from 1. May be repeated.",
+)
+@scored.quoted
+@scored.with_choices
+def command(workspace: Path, choices: dict[str, Any], out: Path, **settings: Any) -> None:
+    """Write a paper's figures and tables, and the numbers behind them.
+
+    \b
+    Examples:
+      bench export --out paper --emphasise ours
+      bench export --out paper --preset cvpr --formats pdf --frames Woman:10,120,300 --frames David
+    """
+    from ..publishing import write_export
+    from ..scoring import evaluate_all
+
+    evaluations = evaluate_all(**choices)
+    files = write_export(evaluations, out, **settings)
+    scored.finish(f"Wrote {len(files)} files to {out}", evaluations)

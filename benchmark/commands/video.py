@@ -1,0 +1,42 @@
+"""`bench video`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import scored
+
+
+def _span(context: click.Context, option: click.Parameter, value: str | None) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[-–:]\s*(\d{1,9})\s*", value)):
+        raise click.BadParameter(f"{value!r} is not like 1-300")
+    return int(match[1]), int(match[2])
+
+
+@click.command("video")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file ending in .mp4 or .gif.",
+)
+@click.option("--frames", callback=_span, metavar="FIRST-LAST", help="Only these frames, counted from 1.")
+@click.option("--fps", type=float, default=25, show_default=True, help="Frames shown per second.")
+@scored.with_choices
+def command(workspace: Path, choices: dict[str, Any], out: Path, **settings: Any) -> None:
+    """Draw the ground truth and trackers' boxes on one sequence, named by --sequences.
+
+    \b
+    Example:
+      bench video --datasets otb100=~/data/OTB --sequences Woman --trackers ours,transt --out woman.mp4
+    """
+    from ..publishing import video
+
+    names = choices.pop("sequences") or []
+    if len(names) != 1:
+        raise click.UsageError("name one sequence with --sequences")
+    click.echo(f"Video: {video(names[0], out, **choices, **settings)}")

@@ -1,0 +1,116 @@
+"""What the page shows of each ranking: its tables, and the numbers that its scripts draw."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..evaluation import Evaluation
+from ..metrics import METRICS, curve_metric, headline, within_noise
+from ..study import Board, Study
+from ..tables.model import Table, number
+from ..tables.overview import tracker_order
+from ..tables.quoted import QuotedRow, quoted_rows
+from ..tables.scores import attribute_table, leaderboard_table, overall
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A leaderboard on the sequences with an attribute, or on all. `span` is the range of its interval bars."""
+
+    attribute: str | None
+    evaluation: Evaluation
+    table: Table
+    span: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class BoardView:
+    title: str
+    metric: str
+    rankings: list[Ranking]
+    attributes: Table | None
+    shades: list[list[float]]
+    quoted: list[QuotedRow]
+    data: dict[str, Any]
+
+
+def board_view(study: Study, board: Board) -> BoardView:
+    evaluation, key = board.evaluation, headline(board.evaluation)[0]
+    rankings = [_ranking(None, evaluation, key)]
+    rankings += [
+        _ranking(name, study.restrict(evaluation, evaluation.members(name)), key)
+        for name in evaluation.attributes
+    ]
+    attributes = attribute_table(evaluation, key) if evaluation.attributes else None
+    position = {sequence.name: index for index, sequence in enumerate(board.whole.dataset)}
+    data = {
+        "dataset": study.evaluations.index(board.whole),
+        "thresholds": {
+            curve: np.round(values, 6).tolist() for curve, values in evaluation.thresholds.items()
+        },
+        "rankings": [_ranking_data(ranking, position) for ranking in rankings],
+    }
+    quoted = quoted_rows(study.quoted_for(board))
+    shades = _shades(attributes) if attributes else []
+    return BoardView(evaluation.dataset.title, key, rankings, attributes, shades, quoted, data)
+
+
+def overview(study: Study) -> list[tuple[str, list[dict[str, Any] | None]]]:
+    """For each tracker, its score on each board with its interval, and whether it is within noise of the best."""
+    columns = []
+    for board in study.boards:
+        evaluation, key = board.evaluation, headline(board.evaluation)[0]
+        close = within_noise(evaluation, evaluation.trackers[0].name)
+        columns.append(
+            {
+                tracker.name: {
+                    "score": number(overall(evaluation, tracker, key)),
+                    "interval": tracker.intervals.get(key),
+                    "rank": rank,
+                    "close": rank in close,
+                }
+                for rank, tracker in enumerate(evaluation.trackers, 1)
+            }
+        )
+    return [(name, [column.get(name) for column in columns]) for name in tracker_order(study.boards)]
+
+
+def _ranking(attribute: str | None, evaluation: Evaluation, key: str) -> Ranking:
+    bounds = [bound for tracker in evaluation.trackers for bound in tracker.intervals.get(key, ())] or [0, 1]
+    return Ranking(attribute, evaluation, leaderboard_table(evaluation), (min(bounds), max(bounds) + 1e-9))
+
+
+def _ranking_data(ranking: Ranking, position: dict[str, int]) -> dict[str, Any]:
+    evaluation = ranking.evaluation
+    trackers = evaluation.trackers
+    curves = {}
+    for curve in evaluation.thresholds:
+        key = curve_metric(evaluation, curve)
+        scores = {tracker: float(evaluation.mean(tracker.metrics[key])) for tracker in trackers}
+        lines = [
+            {
+                "name": tracker.name,
+                "score": number(scores[tracker]).text,
+                "values": [round(value, 3) for value in evaluation.mean(tracker.curves[curve]).tolist()],
+            }
+            for tracker in sorted(trackers, key=scores.__getitem__, reverse=True)
+        ]
+        curves[curve] = {"metric": METRICS[key], "lines": lines}
+    key = headline(evaluation)[0]
+    return {
+        "attribute": ranking.attribute,
+        "sequences": [position[sequence.name] for sequence in evaluation.dataset],
+        "trackers": [tracker.name for tracker in trackers],
+        "scores": [number(overall(evaluation, tracker, key)).text for tracker in trackers],
+        "pValues": [[evaluation.p_values.get((a.name, b.name)) for b in trackers] for a in trackers],
+        "curves": curves,
+    }
+
+
+def _shades(table: Table) -> list[list[float]]:
+    """trackers×attributes, from 0 for the table's lowest score to 1 for its highest."""
+    values = np.array(
+        [[cell.value for cell in column.cells] for column in table.columns[table.keys :]], float
+    )
+    return np.round((values - values.min()) / (np.ptp(values) or 1), 2).tolist()

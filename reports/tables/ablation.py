@@ -1,0 +1,104 @@
+"""Ablations: a tracker beside its variants, with a column for each changed parameter."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..evaluation import Evaluation, TrackerScores
+from ..metrics import METRICS, SIGNIFICANCE, headline
+from ..study import Study, Variant
+from .model import CROSS, MISSING, TICK, Cell, Column, Table, ranked
+from .scores import describe, overall, speed_cell, speed_notes
+
+DEFAULT = "default"
+
+
+def ablation_tables(study: Study) -> Iterator[tuple[str, Table]]:
+    """A name and a table for each board and each tracker that has variants on it."""
+    for board in study.boards:
+        families: dict[str, dict[TrackerScores, Variant]] = defaultdict(dict)
+        for tracker in board.evaluation.trackers:
+            variant = study.variants[tracker.name]
+            families[variant.base][tracker] = variant
+        for base, variants in sorted(families.items()):
+            if len(variants) > 1 and any(variant.changes for variant in variants.values()):
+                yield (
+                    f"{board.evaluation.dataset.name}-ablation-{base}",
+                    _table(board.evaluation, base, variants),
+                )
+
+
+def _defaults(variants: dict[TrackerScores, Variant]) -> dict[str, Any]:
+    """Those that were recorded. Any other switch was off by default if variants only turn it on, and the reverse.
+
+    A variant that scores exactly as the base does may have changed nothing, and so proves no default.
+    """
+    values = defaultdict(list)
+    for variant in variants.values():
+        for key, value in variant.changes.items():
+            values[key].append(value)
+    defaults = {
+        key: not seen[0] for key, seen in values.items() if set(map(repr, seen)) in ({"True"}, {"False"})
+    }
+    for base in (tracker for tracker, variant in variants.items() if not variant.changes):
+        for tracker, variant in variants.items():
+            if np.array_equal(tracker.curves["success"], base.curves["success"]):
+                defaults = {key: value for key, value in defaults.items() if key not in variant.changes}
+    return defaults | {key: value for variant in variants.values() for key, value in variant.defaults.items()}
+
+
+def _table(evaluation: Evaluation, base: str, variants: dict[TrackerScores, Variant]) -> Table:
+    settings, defaults = (
+        {tracker: variant.changes for tracker, variant in variants.items()},
+        _defaults(variants),
+    )
+    # The first row, with the fewest changes, is what the others are compared with.
+    trackers = sorted(settings, key=lambda tracker: (len(settings[tracker]), _sort_key(settings[tracker])))
+    parameters = sorted({key for changes in settings.values() for key in changes})
+    columns = [
+        Column.of_text(key, (_setting({**defaults, **settings[t]}, key) for t in trackers), "c")
+        for key in parameters
+    ]
+    for key in headline(evaluation):
+        scores = ranked(overall(evaluation, tracker, key) for tracker in trackers)
+        columns += [Column(METRICS[key], scores), Column(f"Δ{METRICS[key]}", _differences(scores))]
+        if key == headline(evaluation)[0] and evaluation.p_values:
+            p_values = (evaluation.p_values[trackers[0].name, tracker.name] for tracker in trackers[1:])
+            cells = (Cell("<0.001" if p < 0.001 else f"{p:.3f}", p) for p in p_values)
+            columns.append(Column("p", [Cell(MISSING), *cells]))
+    if any(tracker.fps is not None for tracker in trackers):
+        columns.append(Column("FPS", [speed_cell(tracker) for tracker in trackers]))
+    note = "Δ: difference from the first row."
+    if evaluation.p_values:
+        note += f" p: paired test over sequences; from {SIGNIFICANCE} up, the difference is within noise."
+    caption = f"Ablation of {base} on {describe(evaluation)}"
+    return Table(caption, columns, [note, *speed_notes(trackers)], keys=len(parameters))
+
+
+def _sort_key(changes: Mapping[str, Any]) -> list[tuple[str, float, str]]:
+    return [
+        (key, value if isinstance(value, int | float) else 0, str(value))
+        for key, value in sorted(changes.items())
+    ]
+
+
+def _setting(values: Mapping[str, Any], key: str) -> str:
+    if key not in values:
+        return DEFAULT
+    value = values[key]
+    if isinstance(value, bool):
+        return TICK if value else CROSS
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _differences(scores: list[Cell]) -> list[Cell]:
+    """Shown as the difference of the printed scores, so that a reader's subtraction agrees with it."""
+    first, cells = scores[0], [Cell(MISSING)]
+    for score in scores[1:]:
+        assert score.value is not None and first.value is not None
+        shown = float(score.text) - float(first.text)
+        cells.append(Cell(f"{shown:+.3f}".replace("-", "−") if shown else "0.000", score.value - first.value))
+    return cells

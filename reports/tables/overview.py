@@ -1,0 +1,53 @@
+"""The main table of a paper: trackers by datasets."""
+
+from collections import defaultdict
+
+from ..metrics import METRICS, headline
+from ..study import Board, Study
+from .model import MISSING, Cell, Column, Table, ranked
+from .quoted import QuotedRow, quoted_rows
+from .scores import overall, speed_cell, speed_notes
+
+
+def tracker_order(boards: list[Board]) -> list[str]:
+    """Those on the first dataset in its order, then those that only later datasets have."""
+    return list(dict.fromkeys(tracker.name for board in boards for tracker in board.evaluation.trackers))
+
+
+def overview_table(study: Study) -> Table:
+    names = tracker_order(study.boards)
+    quoted: dict[tuple[str, str], dict[Board, QuotedRow]] = defaultdict(dict)
+    for board in study.boards:
+        for row in quoted_rows(study.quoted_for(board)):
+            quoted[row.table.source, row.tracker][board] = row
+    sources = list(dict.fromkeys(source for source, _ in quoted))
+    daggers = {source: f"†{index}" if len(sources) > 1 else "†" for index, source in enumerate(sources, 1)}
+
+    columns = [Column.of_text("Tracker", [*names, *(f"{name} {daggers[source]}" for source, name in quoted)])]
+    for board in study.boards:
+        evaluation = board.evaluation
+        found = {tracker.name: tracker for tracker in evaluation.trackers}
+        measured = {
+            METRICS[key]: ranked(overall(evaluation, found.get(name), key) for name in names)
+            for key in headline(evaluation)
+        }
+        if any(tracker.fps is not None for tracker in evaluation.trackers):
+            measured["FPS"] = [speed_cell(found.get(name)) for name in names]
+        for title, cells in measured.items():
+            cells += [rows[board].cell(title) if board in rows else Cell(MISSING) for rows in quoted.values()]
+            columns.append(Column(title, cells, group=evaluation.dataset.title))
+
+    notes = speed_notes([tracker for evaluation in study.evaluations for tracker in evaluation.trackers])
+    notes += [
+        f"{dagger} Quoted from {source}; not measured here, and not ranked."
+        for source, dagger in daggers.items()
+    ]
+    notes += dict.fromkeys(
+        f"{row.tracker} {daggers[row.table.source]} on {row.table.dataset}: {row.note}"
+        for rows in quoted.values()
+        for row in rows.values()
+        if row.note
+    )
+    protocols = dict.fromkeys(evaluation.protocol for evaluation in study.evaluations)
+    caption = f"One-pass scores under each dataset's {' or '.join(protocols)} protocol"
+    return Table(caption, columns, notes, quoted_from=len(names) if quoted else None)

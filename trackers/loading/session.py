@@ -1,0 +1,165 @@
+"""One tracker, loaded in a process of its own, and timed."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import math
+import os
+import platform
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from time import perf_counter
+from types import ModuleType
+from typing import Any
+
+from ...datasets import Box, Frame
+from .classes import adapt, find_factory, find_module, instantiate
+from .fresh import FreshTrackers, reachable, seed_everything
+from .reads import Reads
+from .sources import OWN_PACKAGE, WEIGHT_SUFFIXES, Sources, file_hash
+
+SEEDED_LIBRARIES = ("numpy", "cv2", "torch")
+INPUT_KEY = re.compile(r"weight|checkpoint|ckpt|model|backbone|config|cfg", re.IGNORECASE)
+LOST = (math.nan,) * 4
+
+
+class Session:
+    """`imports` are the modules that a pickled target uses. `seed` is in force while the tracker is built."""
+
+    def __init__(
+        self, target: str | bytes, arguments: Mapping[str, Any], imports: Iterable[str], threads: int, seed: int
+    ) -> None:
+        self._reads = Reads()
+        self._arguments, self._seed = arguments, seed
+        self._factory = find_factory(target)
+        roots = list(imports) if isinstance(target, bytes) else [find_module(target).__name__]
+        own = {OWN_PACKAGE} if isinstance(target, bytes) else {OWN_PACKAGE, roots[0].partition(".")[0]}
+        self._sources = Sources(own)
+        self._sources.follow(roots)
+        for name in SEEDED_LIBRARIES:
+            # One that the tracker imports only inside a method would miss the first sequence's seed.
+            if name in self._sources.libraries and find_spec(name):
+                import_module(name)
+        if "torch" in sys.modules:
+            sys.modules["torch"].set_num_threads(threads)
+        self._fresh = FreshTrackers(self._build, self._own_modules)
+        self._identity = self._identify()
+
+    def identity(self) -> dict[str, Any]:
+        """All that can change the boxes, besides the parameters, the seed and the input."""
+        return self._identity
+
+    def facts(self) -> dict[str, Any]:
+        """What is worth knowing and does not identify the run."""
+        torch = sys.modules.get("torch")
+        held = reachable(self._fresh.original, ()) if torch else ()
+        weights = [thing for thing in held if torch and isinstance(thing, torch.nn.Parameter)]
+        parameters = inspect.signature(self._factory).parameters.values()
+        cuda = torch.cuda if torch and torch.cuda.is_initialized() else None
+        return {
+            "source_files": self._sources.files,
+            "defaults": {p.name: p.default for p in parameters if isinstance(p.default, (int, float, str))},
+            "built_once": self._fresh.copies,
+            "parameter_count": sum(weight.numel() for weight in weights) or None,
+            "gpu": cuda.get_device_name() if cuda else None,
+            "gpu_peak_bytes": cuda.max_memory_allocated() if cuda else None,
+            "peak_bytes": _peak_memory(),
+        }
+
+    def start(self, seed: int) -> None:
+        self._tracker = None  # frees the last sequence's memory first
+        self._tracker = adapt(self._fresh())
+        seed_everything(seed)
+
+    def step(self, frames: Any, index: int, box: tuple[float, ...] | None) -> tuple[tuple[float, ...], float]:
+        """The box in one frame and the tracker's seconds. `box` is given for the first frame only.
+
+        `frames.view(index, name)` gives pixels, and `frames.waited` counts the seconds that this has taken.
+        """
+        frame = Frame(rgb=partial(frames.view, index, "rgb"), cube=partial(frames.view, index, "cube"))
+        tracker: Any = self._tracker
+        waited, started = frames.waited, perf_counter()
+        answer = tracker.update(frame) if box is None else tracker.init(frame, Box(*box))
+        torch = sys.modules.get("torch")
+        if torch and torch.cuda.is_initialized():
+            torch.cuda.synchronize()
+        seconds = perf_counter() - started - (frames.waited - waited)
+        return box or _four_numbers(answer), seconds
+
+    def new_reads(self, frame_files: Iterable[str]) -> dict[str, str]:
+        return self._reads.take([*frame_files, *self._sources.files.values(), *self._data_files().values()])
+
+    def _build(self) -> Any:
+        seed_everything(self._seed)
+        return instantiate(self._factory, self._arguments)
+
+    def _own_modules(self) -> list[ModuleType]:
+        return [sys.modules[name] for name in self._sources.files if name in sys.modules]
+
+    def _data_files(self) -> dict[str, str]:
+        files = dict(self._sources.weights)
+        for key, value in self._arguments.items():
+            for number, path in enumerate(_given_files(key, value)):
+                files[f"{key}[{number}]" if number else key] = str(path.absolute())
+        return files
+
+    def _identify(self) -> dict[str, Any]:
+        hashes = sorted((name, file_hash(path)) for name, path in self._sources.files.items())
+        libraries = {name: sys.modules.get(name) for name in sorted({"numpy", *self._sources.libraries})}
+        versions = {
+            name: str(module.__version__)
+            for name, module in libraries.items()
+            if module and "-packages" in str(vars(module).get("__file__")) and hasattr(module, "__version__")
+        }
+        torch = sys.modules.get("torch")
+        default = getattr(inspect.signature(self._factory).parameters.get("precision"), "default", None)
+        precision = getattr(self._fresh.original, "precision", self._arguments.get("precision", default))
+        return {
+            "source_hash": hashlib.sha256(repr(hashes).encode()).hexdigest(),
+            "data": {name: file_hash(path) for name, path in sorted(self._data_files().items())},
+            "libraries": {"python": ".".join(platform.python_version_tuple()[:2]), **versions},
+            "device": "cuda" if torch and torch.cuda.is_available() else "cpu",
+            "precision": precision if isinstance(precision, str) else None,
+        }
+
+
+def _given_files(key: str, value: Any) -> list[Path]:
+    """The weights and settings that a parameter names. A path to write to, such as a log, is not one."""
+    if isinstance(value, (list, tuple)):
+        return [path for item in value for path in _given_files(key, item)]
+    if not isinstance(value, (str, Path)) or not 0 < len(str(value)) < 4096:
+        return []
+    path = Path(value)
+    if os.path.isdir(path) and INPUT_KEY.search(key):  # noqa: PTH112
+        return sorted(file for file in path.rglob("*") if file.suffix in WEIGHT_SUFFIXES and file.is_file())
+    wanted = INPUT_KEY.search(key) or path.suffix in WEIGHT_SUFFIXES
+    return [path] if wanted and os.path.isfile(path) else []  # noqa: PTH113 (as in sources.py)
+
+
+def _four_numbers(answer: Any) -> tuple[float, ...]:
+    if answer is None:
+        return LOST
+    try:
+        values = answer.reshape(-1).tolist() if hasattr(answer, "reshape") else answer
+        box = () if isinstance(values, (str, bytes, dict, set)) else tuple(map(float, values))
+    except (TypeError, ValueError):
+        box = ()
+    if len(box) != 4 or math.inf in box or -math.inf in box:
+        raise TypeError(f"update returned {answer!r:.80}, not four finite numbers (x, y, w, h) or None")
+    return box
+
+
+def _peak_memory() -> int | None:
+    """This process's largest resident size, in bytes."""
+    if sys.platform == "win32":
+        return import_module("psutil").Process().memory_info().peak_wset if find_spec("psutil") else None
+    if sys.platform == "linux":  # where getrusage also counts the process that started this one
+        return 1024 * int(Path("/proc/self/status").read_bytes().split(b"VmHWM:")[1].split()[0])
+    resource = import_module("resource")
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
