@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import pairwise
 
 from .errors import InputError
 from .files import File
@@ -20,7 +21,9 @@ ABBREVIATIONS = {
     "scalevariation": "SV",
 }
 NAME_HEADINGS = {"", "name", "sequence", "sequences", "seq", "video"}
-FLAGS = {"1": True, "true": True, "yes": True, "x": True, "0": False, "false": False, "no": False, "": False}
+LIST_HEADINGS = {"attributes", "attribute", "tags"}
+SET = {"1", "1.0", "true", "yes", "y", "x"}
+UNSET = {"0", "0.0", "false", "no", "n", ""}
 
 
 def _tags(names: list[str]) -> tuple[str, ...]:
@@ -37,28 +40,39 @@ def read_description(file: File) -> tuple[str, ...]:
 
 def read_attribute_table(file: File) -> dict[str, tuple[str, ...]]:
     """Rows of a sequence's name and its attributes, or of 0/1 flags under a header that names them."""
-    text = re.sub(r"[;\t]", ",", file.text())
+    reader = csv.reader(re.sub(r"[;\t]", ",", file.text()).splitlines(), skipinitialspace=True)
     try:
-        rows = [
-            [cell.strip() for cell in row] for row in csv.reader(text.splitlines(), skipinitialspace=True)
-        ]
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
     except csv.Error as error:
-        raise InputError(f"{file}: {error}") from error
-    rows = [row for row in rows if any(row) and not row[0].startswith("#")]
-    start = next((index + 1 for index, row in enumerate(rows) if row[0].casefold() in NAME_HEADINGS), 0)
-    header, rows = (rows[start - 1][1:] if start else []), rows[start:]
-    cells = [cell.casefold() for row in rows for cell in row[1:] if cell]
-    if cells and all(cell in FLAGS for cell in cells):
-        if not header:
-            raise InputError(f"{file}: flags need a header, such as `sequence,OCC,FM`")
-        rows = [
-            [row[0], *(n for n, c in zip(header, row[1:], strict=False) if FLAGS[c.casefold()])]
-            for row in rows
-        ]
+        raise InputError(f"{file}, line {reader.line_num}: {error}") from error
+    header: list[str] = []
     table: dict[str, tuple[str, ...]] = {}
-    for name, *names in rows:
-        table[name] = _tags([*table.get(name, ()), *(tag for cell in names for tag in _split_cell(cell))])
+    for (line, (name, *cells)), (_, following) in pairwise([*rows, (0, [])]):
+        if (
+            not header
+            and not _are_flags(cells)
+            and (name.casefold() in NAME_HEADINGS or _are_flags(following[1:]))
+        ):
+            header, table = cells, {}  # any rows above it were a title
+            continue
+        listed = next(
+            (index for index, title in enumerate(header) if title.casefold() in LIST_HEADINGS), None
+        )
+        if listed is not None:
+            cells = cells[listed:]
+        elif _are_flags(cells):
+            if any(cells[len(header) :]):
+                raise InputError(f"{file}, line {line}: flags need a header, such as `sequence,OCC,FM`")
+            cells = [title for title, cell in zip(header, cells, strict=False) if cell.casefold() in SET]
+        tags = [tag for cell in cells for tag in _split_cell(cell)]
+        if number := next((t for t in tags if t.replace(".", "").isdigit() and t not in SET | UNSET), None):
+            raise InputError(f"{file}, line {line}: {number!r} is neither a flag nor an attribute's name")
+        table[name] = _tags([*table.get(name, ()), *tags])
     return table
+
+
+def _are_flags(cells: list[str]) -> bool:
+    return any(cells) and all(cell.casefold() in SET | UNSET for cell in cells)
 
 
 def _split_cell(cell: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Files that hold one hyperspectral frame: a mosaic, TIFF, NumPy or ENVI."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,17 @@ def _read_tiff(path: Path) -> NDArray:
         # tifffile writes an H×W×bands array as H pages, and says so only by keeping that shape.
         as_written = series.kind == "shaped" and array.ndim == 3 and array.shape[2] < min(array.shape[:2])
     return np.moveaxis(array, 0, -1) if array.ndim == 3 and axes[1:] == "YX" and not as_written else array
+
+
+def is_picture_tiff(path: Path) -> bool:
+    """Whether a file is an ordinary 8-bit grey or colour TIFF."""
+    import tifffile
+
+    with suppress(OSError, ValueError), tifffile.TiffFile(path) as tiff:
+        page = tiff.pages.first
+        is_colour = page.photometric == tifffile.PHOTOMETRIC.RGB and page.samplesperpixel == 3
+        return len(tiff.pages) == 1 and page.dtype == np.uint8 and (is_colour or page.samplesperpixel == 1)
+    return False
 
 
 def _read_envi(path: Path) -> NDArray:

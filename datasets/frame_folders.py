@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from .cubes import CUBE_READERS, read_cube
+from .cubes import CUBE_READERS, is_picture_tiff, read_cube
 from .errors import InputError
 from .files import DiskFile, entries, is_clutter, natural_order
 from .frame import Frame
@@ -42,11 +42,13 @@ class FrameFolder:
         return name.lower().endswith(self.suffixes) and not is_clutter(name) and bool(re.search(r"\d", name))
 
     def is_raw(self) -> bool:
-        """Whether the frames are 16-bit PNGs of one channel: a sensor's readings rather than pictures."""
+        """Whether the files hold a sensor's readings, such as a cube or a 16-bit PNG, and not pictures."""
         first = self.path / self.names()[0]
-        if first.suffix.lower() != ".png":
-            return False
-        return DiskFile(first).read()[24:26] == bytes([16, 0])  # the header's bit depth and colour type
+        if first.suffix.lower() == ".png":
+            return DiskFile(first).read()[24:26] == bytes([16, 0])  # the header's bit depth and colour type
+        return first.suffix.lower() in CUBES and not (
+            ".tif" in first.suffix.lower() and is_picture_tiff(first)
+        )
 
     def names(self) -> list[str]:
         """Frames share the commonest pattern of name, which leaves out previews and copies."""

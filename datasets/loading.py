@@ -95,7 +95,7 @@ def _dataset_name(kind: Kind, request: Request, listing: Listing) -> str:
         own = request.root.stem if request.root.is_file() else request.root.name
         name = f"{name}-{own}" if own.lower() in KINDS.keys() - {name} else own
     is_default = listing.split in (None, *kind.splits[:1], name)
-    return "-".join(filter(None, [name, None if is_default else listing.split, request.view]))
+    return "-".join(filter(None, [name, None if is_default else listing.split, listing.view or request.view]))
 
 
 def _select(clips: list[Clip], wanted: Iterable[str], all_names: frozenset[str], dataset: str) -> list[Clip]:

@@ -1,9 +1,9 @@
 """A video kept as one file, such as an MP4."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,11 +29,10 @@ class MovieVideo(Video):
         return self.length or self._counted
 
     def __getitem__(self, index: int) -> Frame:
-        positions = self._positions()  # kept, so that the file stays open
-        return _retrieve(next(islice(positions, range(len(self))[index], None)))
+        return next(self._frames(range(len(self))[index]))
 
     def __iter__(self) -> Iterator[Frame]:
-        return map(_retrieve, self._positions())
+        return self._frames(0)
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -41,26 +40,34 @@ class MovieVideo(Video):
 
     @cached_property
     def _counted(self) -> int:
-        return sum(1 for _ in self._positions())
+        with self._open() as capture:
+            return _count_rest(capture)
 
-    def _positions(self) -> Iterator["VideoCapture"]:
-        """The open file at each frame in turn."""
+    def _frames(self, start: int) -> Iterator[Frame]:
+        """The last frame is given only once the file is known to end with it."""
+        with self._open() as capture:
+            for index in range(len(self)):
+                found, picture = capture.read() if index >= start else (capture.grab(), None)
+                rest = _count_rest(capture) if index == len(self) - 1 else 0
+                if rest or not found:
+                    raise InputError(
+                        f"{self.path}: {index + found + rest} frames where {len(self)} are expected"
+                    )
+                if picture is not None:
+                    yield Frame(picture[..., ::-1])
+
+    @contextmanager
+    def _open(self) -> Iterator["VideoCapture"]:
         import cv2
 
         capture = cv2.VideoCapture(str(self.path))
         try:
-            count = 0
-            while capture.grab():
-                count += 1
-                if count <= (self.length or count):
-                    yield capture
-            if not count:
+            if not capture.isOpened():
                 raise InputError(f"{self.path}: broken video file")
-            if count != (self.length or count):
-                raise InputError(f"{self.path}: {count} frames where {self.length} are expected")
+            yield capture
         finally:
             capture.release()
 
 
-def _retrieve(capture: "VideoCapture") -> Frame:
-    return Frame(capture.retrieve()[1][..., ::-1])
+def _count_rest(capture: "VideoCapture") -> int:
+    return sum(iter(capture.grab, False))

@@ -11,12 +11,18 @@ IS_HEADER = re.compile(r"\W*id\W+x\W+y\W+w(idth)?\W+h(eight)?\W*", re.IGNORECASE
 ROW = re.compile(r'\s*"?([^,;\t"]+)_(\d+)"?\s*[,;\t](.*)')
 
 
-def split_table(file: File) -> dict[str, File] | None:
-    """Each sequence's rows in order of frame, or None if this is not such a table."""
+def _header_line(lines: list[str]) -> int:
+    return next((number for number, line in enumerate(lines[:10], 1) if IS_HEADER.fullmatch(line)), 0)
+
+
+def is_kaggle_table(file: File) -> bool:
+    return bool(_header_line(file.text()[:4096].splitlines()))
+
+
+def split_table(file: File) -> dict[str, File]:
+    """Each sequence's rows, in order of frame."""
     lines = file.text().splitlines()
-    start = next((number for number, line in enumerate(lines[:10], 1) if IS_HEADER.fullmatch(line)), None)
-    if start is None:
-        return None
+    start = _header_line(lines)
     rows: dict[str, dict[int, str]] = defaultdict(dict)
     for number, line in enumerate(lines[start:], start + 1):
         if row := ROW.fullmatch(line):

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from os.path import commonprefix
 from pathlib import Path
 
 from ...datasets import Dataset, InputError
@@ -11,14 +12,14 @@ from ...datasets.files import DiskFile, File, entries, is_zip, natural_order, wa
 from ...datasets.names import Names
 from ...datasets.readers.hot import SENSOR_FOLDER
 from .file_names import BOX_SUFFIXES, assign, letters
-from .kaggle import split_table
+from .kaggle import is_kaggle_table, split_table
 from .result_set import ResultSet
 
 Parts = tuple[str, ...]
 Homes = dict[Parts, list[tuple[str, File]]]  # each folder's files, with their stems
 
 BENCHMARK_FOLDER = re.compile(r"(otb|uav|lasot|got10k|trackingnet|vot|hot|nfs)(\d.*|ext.*|test|val)?")
-WRAPPER_FOLDERS = {"result", "results", "trackingresults", "rawresults", "baseline"}
+WRAPPER_FOLDERS = {"result", "results", "trackingresults", "rawresults", "default"}
 RUN_FOLDER = re.compile(r"(.+)_(0\d\d)")
 
 
@@ -42,11 +43,11 @@ def find_results(dataset: Dataset, root: Path) -> tuple[list[ResultSet], dict[st
     refused: dict[str, str] = {}
     if own:
         files = (pair for child in own for pair in _files(child, (child.name,)))
-        found += _trackers(dataset, root, root.name, files, names)
+        found += _trackers(dataset, root, root.name, files, names, is_root=True)
     for child in children:
         label = child.name if child.is_dir() else child.stem
         try:
-            trackers = _trackers(dataset, child, label, _files(child, ()), names)
+            trackers = _trackers(dataset, child, label, _files(child, ()), names, is_root=child == root)
         except InputError as error:
             refused[_clean(label)] = str(error)
             continue
@@ -65,7 +66,7 @@ def _belongs_to_one_tracker(child: Path, names: Names) -> bool:
     if child.is_dir():
         holds_itself = any(entry.name.startswith(f"{child.name}_0") for entry in entries(child))
         return child.name == "times" or bool(SENSOR_FOLDER.fullmatch(child.name)) or holds_itself
-    is_table = child.suffix.lower() == ".csv" and split_table(DiskFile(child)) is not None
+    is_table = child.suffix.lower() == ".csv" and is_kaggle_table(DiskFile(child))
     return not is_zip(child) and not is_table
 
 
@@ -92,8 +93,8 @@ def _homes(files: Iterable[tuple[Parts, File]], names: Names) -> Homes:
         stem, dot, suffix = file_name.rpartition(".")
         if dot + suffix.lower() not in BOX_SUFFIXES:
             continue
-        if suffix.lower() == "csv" and not names.match(stem) and (table := split_table(file)):
-            homes[(*folders, stem)] += table.items()
+        if suffix.lower() == "csv" and not names.match(stem) and is_kaggle_table(file):
+            homes[(*folders, stem)] += split_table(file).items()
             continue
         if folders and folders[-1] == "times":
             folders.pop()
@@ -122,7 +123,12 @@ def _split_matlab_pools(homes: Homes, names: Names) -> Homes:
 
 
 def _trackers(
-    dataset: Dataset, source: Path, label: str, files: Iterable[tuple[Parts, File]], names: Names
+    dataset: Dataset,
+    source: Path,
+    label: str,
+    files: Iterable[tuple[Parts, File]],
+    names: Names,
+    is_root: bool,
 ) -> list[ResultSet]:
     """The trackers in one child of the root, named by as much of their path as tells them apart."""
     found: dict[Parts, ResultSet] = {}
@@ -133,8 +139,13 @@ def _trackers(
         foreign = any(_is_other_benchmark(part, dataset) for part in path) and matched < len(members) / 3
         if matched and not foreign:
             found[path] = tracker
-    paths = {path: _telling_parts(path, dataset) for path in found}
-    siblings = Counter(parts[0] for parts in {tuple(_without_run(parts)) for parts in paths.values()})
+    paths = {path: _telling_parts(path, dataset) or [source.parent.name] for path in found}
+    distinct = {tuple(_without_run(parts)) for parts in paths.values()}
+    if is_root and len(distinct) > 1:  # the root and its wrapping folders name no tracker
+        shared = min(len(commonprefix(list(distinct))), min(map(len, distinct)) - 1)
+        paths = {path: parts[shared:] for path, parts in paths.items()}
+        distinct = {parts[shared:] for parts in distinct}
+    siblings = Counter(parts[0] for parts in distinct)
     trackers = []
     for path, parts in paths.items():
         run = RUN_FOLDER.fullmatch(parts[-1])
@@ -152,8 +163,7 @@ def _telling_parts(path: Parts, dataset: Dataset) -> list[str]:
     """A path without repeats and the levels that only name a benchmark or say "results"."""
     parts = list(dict.fromkeys(map(_clean, path)))
     plain = WRAPPER_FOLDERS | {letters(dataset.name)}
-    telling = [p for p in parts if letters(p) not in plain and not BENCHMARK_FOLDER.fullmatch(letters(p))]
-    return telling or parts[:1]
+    return [p for p in parts if letters(p) not in plain and not BENCHMARK_FOLDER.fullmatch(letters(p))]
 
 
 def _without_run(parts: list[str]) -> list[str]:

@@ -23,6 +23,7 @@ NUMBERS = re.compile(rb"\W*(\d|nan)", re.IGNORECASE)
 MAX_ROW_BYTES = 512
 MAX_SPARE_BYTES = 1 << 20
 EARLY_ROWS = 3
+CONFIRMING_ROWS = 10
 MAX_CAUSES = 3
 
 
@@ -137,12 +138,13 @@ def _as_sizes(boxes: Array, sequence: Sequence, place: Place, corners: bool) -> 
 
 
 def _fits_better_as_corners(boxes: Array, truth: Array) -> bool:
-    """A second opinion from the whole file, so that one odd jump is not taken for another form."""
+    """A second opinion from more rows, so that one odd jump is not taken for another form."""
     if (boxes[1:, 2:] < boxes[1:, :2]).any(axis=1).mean() > 0.5:
         return False
     if len(truth) != len(boxes):
         return bool(written_as_corners(boxes[1 : 1 + EARLY_ROWS], truth[0]))
-    return bool(np.nansum(iou(from_corners(boxes), truth)[1:]) > np.nansum(iou(boxes, truth)[1:]))
+    boxes, truth = boxes[1:CONFIRMING_ROWS], truth[1:CONFIRMING_ROWS]
+    return bool(np.nansum(iou(from_corners(boxes), truth)) > np.nansum(iou(boxes, truth)))
 
 
 def decode_times(items: list[tuple[Sequence, File, bytes]]) -> list[Array | None]:

@@ -29,6 +29,7 @@ def bootstrap_intervals(values: Array, weights: Array) -> Array:
     mean = np.average(values, axis=0, weights=weights)
     residuals = (values - mean) * weights[:, None]
     error = np.sqrt(np.square(residuals).sum(axis=0)) / weights.sum()
+    error[error < 1e-12] = 0  # equal scores, but for rounding
     random = np.random.default_rng(0)
     statistics = []
     for draws in _blocks(RESAMPLES, count):

@@ -87,7 +87,9 @@ def _folder_sequence(folder: Path, view: str | None, boxes: Boxes) -> Sequence:
 def _video(folder: Path, view: str | None, boxes: Boxes) -> Video | None:
     homes = _homes(folder)
     cubes = FrameFolder.find(homes, CUBES) or (FrameFolder.find(homes, MOSAICS) if view else None)
-    if cubes and cubes.suffixes == MOSAICS:
+    if cubes and not view and not cubes.is_raw():
+        cubes, pictures = None, cubes
+    elif cubes and cubes.suffixes == MOSAICS:
         elsewhere = [home for home in homes if home != cubes.path]
         pictures = FrameFolder.find(elsewhere, PICTURES) or FrameFolder.find([cubes.path], (".jpg", ".jpeg"))
     else:

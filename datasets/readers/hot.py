@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +24,6 @@ from .listing import (
     find_split,
     first_file,
     loose_annotations,
-    split_named,
 )
 
 SENSOR_FOLDER = re.compile(r"(?:hsi[-_])?(vis|nir|rednir)([-_]false[-_]?colou?r)?", re.IGNORECASE)
@@ -48,11 +47,12 @@ class Places:
 
 def read(request: Request) -> Listing:
     splits = ("test", "val", "train") if request.kind == "hot2020" else ("val", "test", "ranking", "train")
+    named = SENSOR_FOLDER.fullmatch(request.root.name)
+    if named and subfolders(request.root):  # its twin, of cubes or false colour, lies beside it
+        request = replace(request, root=request.root.parent, view=request.view or named[1].lower())
     folder, split = find_split(request, splits)
-    if SENSOR_FOLDER.fullmatch(folder.name):
-        split = request.split or split_named(folder.parent) or split
     found = _by_sensor(folder) or _by_sequence(folder, request.view) or _annotations_alone(folder, request)
-    sensor = request.view if request.view in SENSORS else _sensor_named(folder)
+    sensor = request.view if request.view in SENSORS else None
     if request.view == "rgb" and any(places.sensor for places in found.values()):
         raise InputError(f"{folder}: has no RGB folders")
     generated = any((parent / "generated.json").is_file() for parent in [folder, *folder.parents[:2]])
@@ -75,13 +75,7 @@ def read(request: Request) -> Listing:
     if request.view == "rgb":  # another camera, with other numbers of frames
         known = dict.fromkeys(known, 0)
     size = TRAINING_SIZES.get(request.kind, 0) if split == "train" and not generated else 0
-    edition = f"{request.kind}-{sensor}" if sensor and not request.view else None
-    return Listing(clips, known, size, split, edition, generated)
-
-
-def _sensor_named(folder: Path) -> str | None:
-    match = SENSOR_FOLDER.fullmatch(folder.name)
-    return match[1].lower() if match else None
+    return Listing(clips, known, size, split, sensor, generated=generated)
 
 
 def _nested(folder: Path) -> list[Path]:
@@ -91,9 +85,9 @@ def _nested(folder: Path) -> list[Path]:
 
 
 def _by_sensor(split: Path) -> dict[str, Places]:
-    """`HSI-<sensor>[-FalseColor]/<seq>/`. Given one of those folders, its twin is found beside it."""
+    """`HSI-<sensor>[-FalseColor]/<seq>/`."""
     found: dict[str, Places] = defaultdict(Places)
-    for folder in subfolders(split.parent if _sensor_named(split) else split):
+    for folder in subfolders(split):
         if match := SENSOR_FOLDER.fullmatch(folder.name):
             sensor = match[1].lower()
             names = Names(found)

@@ -52,13 +52,15 @@ class Clip:
 class Listing:
     """`known` maps the whole benchmark's names to their number of rows, or to 0 where that is not known.
 
-    `size` counts the benchmark where its names are not known. `split` and `edition` say what was found.
+    `size` counts the benchmark where its names are not known. `split`, `view` and `edition` say what
+    was found, where the path chose it.
     """
 
     clips: list[Clip]
     known: Mapping[str, int] = field(default_factory=dict)
     size: int = 0
     split: str | None = None
+    view: str | None = None
     edition: str | None = None
     generated: bool = False
 

@@ -1,0 +1,92 @@
+"""One frame at a time, for the rules that published files seldom exercise."""
+
+import numpy as np
+import pytest
+
+from trackbench.benchmark import score_boxes
+from trackbench.datasets import Dataset, Sequence, UsageError
+
+NAN = [np.nan] * 4
+BOX = [50, 50, 20, 20]
+FAR = [500, 500, 20, 20]
+
+
+def dataset_of(*truths, rule="otb", **details):
+    sequences = tuple(Sequence(str(n), np.array(truth, float), **details) for n, truth in enumerate(truths))
+    return Dataset("d", "folder", sequences, rule, len(sequences))
+
+
+def second_frame(protocol, truth, predicted, rule="otb", **details):
+    """What the frame after a perfect first one counts as: for success, and for precision."""
+    scores = score_boxes(dataset_of([BOX, truth], rule=rule, **details), {"0": [BOX, predicted]}, protocol)
+    return tuple({1: "pass", 0.5: "fail"}[scores[metric]] for metric in ("sr50", "dp20"))
+
+
+@pytest.mark.parametrize(
+    ("predicted", "carried_by"),
+    [
+        (NAN, {"otb", "lasot", "pytracking", "hot", "visible_only"}),
+        ([np.nan, 50, 20, 20], {"lasot", "pytracking", "hot", "visible_only"}),
+        ([0, 0, 0, 0], {"otb", "lasot", "pytracking", "visible_only"}),
+        ([500, 500, -5, 20], {"otb", "lasot", "pytracking", "visible_only"}),
+        ([np.inf, 50, 20, 20], set()),
+    ],
+)
+def test_which_protocols_carry_the_previous_box(predicted, carried_by):
+    for protocol in ("otb", "lasot", "pytracking", "hot", "visible_only", "got10k", "pysot", "trackingnet"):
+        outcome = "pass" if protocol in carried_by else "fail"
+        assert second_frame(protocol, BOX, predicted) == (outcome, outcome), protocol
+
+
+@pytest.mark.parametrize(
+    ("protocol", "rule", "outcome"),
+    [
+        ("official", "otb", ("fail", "pass")),
+        ("pysot", "otb", ("fail", "pass")),
+        ("pytracking", "otb", ("fail", "fail")),
+        ("pytracking", "uav123", ("fail", "pass")),
+        ("trackingnet", "otb", ("fail", "fail")),
+        ("got10k", "otb", ("pass", "pass")),
+        ("visible_only", "otb", ("pass", "pass")),
+    ],
+)
+def test_an_unannotated_frame(protocol, rule, outcome):
+    assert second_frame(protocol, NAN, FAR, rule) == outcome
+
+
+def test_an_absent_target_that_still_has_a_box():
+    absent = np.array([False, True])
+    assert second_frame("lasot", BOX, BOX, absent=absent) == ("fail", "fail")
+    assert second_frame("got10k", BOX, BOX, absent=absent) == ("pass", "pass")
+    assert second_frame("visible_only", BOX, FAR, absent=absent) == ("pass", "pass")
+
+
+def test_ties_at_a_threshold():
+    assert [second_frame(p, BOX, [50, 50, 20, 10])[0] for p in ("otb", "hot", "trackingnet")] == [
+        "fail",
+        "pass",
+        "pass",
+    ]
+    assert [second_frame(p, BOX, [62, 66, 20, 20])[1] for p in ("otb", "hot", "hot_papers")] == [
+        "pass",
+        "fail",
+        "pass",
+    ]
+
+
+def test_a_box_is_not_carried_from_one_sequence_into_the_next():
+    scores = score_boxes(dataset_of([BOX, BOX], [BOX, BOX]), {"0": [BOX, BOX], "1": [NAN, NAN]}, "lasot")
+    assert scores["sr50"] == 0.75
+
+
+def test_a_perfect_tracker_on_fractional_boxes_gets_twenty_of_21():
+    truth = np.random.default_rng(0).uniform(1, 100, (200, 4))
+    assert score_boxes(dataset_of(truth), {"0": truth})["auc"] == pytest.approx(20 / 21)
+
+
+@pytest.mark.parametrize(
+    ("protocol", "message"), [("pysott", "did you mean 'pysot'"), ("got10k_benchmark", "size")]
+)
+def test_a_protocol_that_cannot_apply(protocol, message):
+    with pytest.raises(UsageError, match=message):
+        second_frame(protocol, BOX, BOX)

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+
+from trackbench.datasets import InputError, check_dataset, load_dataset
+from trackbench.datasets.mosaic import SENSORS
+
+BOXES = "1\t2\t3\t4\t\n" * 2
+
+
+def cube(sensor, number):
+    return (np.arange(8 * 12 * SENSORS[sensor].bands, dtype=np.uint16) + number).reshape(8, 12, -1)
+
+
+@pytest.fixture
+def mosaics(put):
+    def write(pattern, sensor, numbers=(1, 2)):
+        for number in numbers:
+            put(pattern % number, SENSORS[sensor].to_mosaic(cube(sensor, number)))
+
+    return write
+
+
+@pytest.mark.parametrize("annotation", ["HSI/", "HSI-FalseColor/", ""])
+def test_hot2020_pairs_cubes_with_false_colour_and_keeps_the_rgb_camera_apart(
+    tmp_path, put, pictures, mosaics, annotation
+):
+    mosaics("test/truck/HSI/%04d.png", "vis")
+    pictures("test/truck/HSI-FalseColor/%04d.jpg", (1, 2))
+    pictures("test/truck/RGB/%04d.jpg", (1, 2, 3))
+    put(f"test/truck/{annotation}groundtruth_rect.txt", BOXES)
+    put("test/truck/RGB/groundtruth_rect.txt", "5,6,7,8\n" * 3)
+
+    dataset = load_dataset(f"hot2020={tmp_path}")
+    assert dataset.title == "hot2020 (1 of 35)"
+    assert (dataset[0].first_box, dataset[0].attributes) == ((1, 2, 3, 4), ("IV", "OCC", "OV", "SV"))
+    np.testing.assert_array_equal(dataset[0].video[1].cube, cube("vis", 2))
+    assert dataset[0].video[1].rgb.mean() == 20
+
+    camera = load_dataset(f"hot2020:rgb={tmp_path}")
+    assert (camera.name, camera[0].first_box, len(camera[0].video.files)) == ("hot2020-rgb", (5, 6, 7, 8), 3)
+
+
+@pytest.fixture
+def hot2023(tmp_path, put, pictures, mosaics):
+    mosaics("validation/HSI-VIS/duck5/duck5/%04d.png", "vis")
+    pictures("validation/HSI-VIS-Falsecolor/duck5/img/%04d.jpg", (1, 2))
+    put("validation/HSI-VIS-Falsecolor/duck5/groundtruth_rect.txt", BOXES)
+    mosaics("validation/HSI-RedNIR/duck5/%d.png", "rednir", (9, 10))
+    put("validation/HSI-RedNIR/duck5/groundtruth_rect.txt", BOXES)
+    put("validation/HSI-RedNIR/duck5/description.txt", "Fast Motion\nScale Change\n")
+    for split, annotation, rows in [
+        ("training", "groundtruth_rect", BOXES),
+        ("ranking", "init_rect", "1 2 3 4"),
+    ]:
+        mosaics(f"{split}/HSI-NIR/bee2/%04d.png", "nir")
+        put(f"{split}/HSI-NIR/bee2/{annotation}.txt", rows)
+    return tmp_path
+
+
+def test_a_sequence_is_a_sensor_and_a_name(hot2023):
+    dataset = load_dataset(f"hot2023={hot2023}")
+    assert (dataset.title, [s.name for s in dataset]) == ("hot2023 (2 of 87)", ["rednir-duck5", "vis-duck5"])
+    assert dataset["rednir-duck5"].attributes == ("FM", "Scale Change")
+    np.testing.assert_array_equal(dataset["rednir-duck5"].video[1].cube, cube("rednir", 10))
+    assert dataset["rednir-duck5"].video[0].rgb.shape == (8, 12, 3)
+    assert dataset["vis-duck5"].video[0].rgb.mean() == 10
+
+
+@pytest.mark.parametrize(
+    ("spec", "title", "name"),
+    [
+        ("hot2023:rednir={}", "hot2023-rednir (1 of 11)", "rednir-duck5"),
+        ("hot2023={}/validation/HSI-VIS", "hot2023-vis (1 of 46)", "vis-duck5"),
+        ("hot2023:training={}", "hot2023-train", "nir-bee2"),
+        ("hot2023={}/training", "hot2023-train", "nir-bee2"),
+        ("hot2023={}/training/HSI-NIR", "hot2023-train-nir", "nir-bee2"),
+        ("hot2023:ranking:nir={}", "hot2023-ranking-nir", "nir-bee2"),
+    ],
+)
+def test_splits_and_sensors_are_named(hot2023, spec, title, name):
+    dataset = load_dataset(spec.format(hot2023))
+    assert (dataset.title, [s.name for s in dataset], len(dataset[0])) == (title, [name], 2)
+    assert dataset.withheld == ("ranking" in spec)
+    assert load_dataset(dataset.spec).title == title
+
+
+@pytest.mark.parametrize(
+    "spec", ["hot2023:test={}", "hot2023:val={}/training", "hot2023:val={}/training/HSI-NIR"]
+)
+def test_another_split_never_stands_in(hot2023, spec):
+    with pytest.raises(InputError, match=r"has no \w+ split"):
+        load_dataset(spec.format(hot2023))
+
+
+def test_generated_video_is_labelled_whatever_kind_reads_it(hot2023, put):
+    put("generated.json", "{}")
+    assert load_dataset(f"hot2023={hot2023}/validation").title == "hot2023 (generated video)"
+
+
+def test_check_names_each_fault_and_other_sequences_still_load(hot2023, put):
+    (hot2023 / "validation/HSI-VIS/duck5/duck5/0002.png").unlink()
+    put("validation/HSI-NIR/car11/groundtruth_rect.txt", "1,2,3,4\n1,2,x,4\n")
+    problems = "\n".join(check_dataset(f"hot2023={hot2023}"))
+    for expected in ["84 of 87", "frame 2 is missing", "line 2: 'x'", "where the benchmark has 325"]:
+        assert expected in problems
+    assert len(load_dataset(f"hot2023={hot2023}", ["RedNIR-duck5"])) == 1
