@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -178,12 +178,17 @@ def _scores(
         metrics_of(mean, rule),
         {name: mean[name] for name in curves_of(rule)},
         boxes,
-        lambda sequence: frame_overlaps(Truth([sequence], rule), [boxes(sequence)]),
+        lambda sequence: frame_overlaps(_truth(sequence, rule), [boxes(sequence)]),
         spread=spread,
         fps=fps,
         fps_contended=bool(tracker.run and tracker.run.contended),
         provenance=provenance,
     )
+
+
+@lru_cache(maxsize=8)  # a report asks for one sequence's overlaps from each tracker in turn
+def _truth(sequence: Sequence, rule: Protocol) -> Truth:
+    return Truth([sequence], rule)
 
 
 def _first_run(tracker: ResultSet, sequence: Sequence) -> Array:
