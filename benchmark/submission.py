@@ -69,7 +69,7 @@ def _toolkit_files(dataset: Dataset, results: Loaded) -> Files:
 
 @dataclass(frozen=True)
 class Target:
-    """`suffix` is that of the one file written, or empty for a folder. The first target for a kind is its default."""
+    """`suffix` is that of the file written, or empty for a folder. A kind's first target is its default."""
 
     kinds: tuple[str, ...]
     files: Callable[[Dataset, Loaded], Files]
@@ -97,7 +97,7 @@ def submit(
     corners: bool = False,
     partial: bool = False,
 ) -> Path:
-    """Check a tracker's results and pack them into `out`, a folder or the file itself. Returns what was written.
+    """Check a tracker's results and pack them into `out`, a folder or the file. Returns the path.
 
     A server gives no score to an incomplete set, so a partial copy of the dataset needs `partial`.
     """
@@ -146,7 +146,7 @@ def _require_whole(dataset: Dataset) -> None:
     for sequence in dataset:
         if expected_rows(sequence) is None:
             raise InputError(
-                f"{sequence.name} has no frames here to check the number of rows against; --partial packs it anyway"
+                f"{sequence.name} has no frames to check the number of rows against; --partial packs it"
             )
 
 

@@ -20,7 +20,7 @@ PREAMBLE = re.compile(
     rb"(\xef\xbb\xbf)?(\W{0,3}x\W{1,4}y\W{1,4}w(idth)?\W{1,4}h(eight)?[^\w\n]{0,3}\n)?", re.I
 )
 FIRST_ROW = re.compile(rb"(?!0.1.2.3\s)[-+.\w]+([,;\t ]) ?[-+.\w]+\1 ?[-+.\w]+\1 ?[-+.\w]+(\1?)\r?(\n|$)")
-BRACKETS_TO_SPACES = bytes.maketrans(b"[]()", b"    ")
+BRACKETS_TO_SPACES = bytes.maketrans(b"[]", b"  ")
 THREADS = min(os.cpu_count() or 1, 4)  # NumPy and Arrow release the interpreter's lock
 DIVIDER = -987654321  # a row of these stands between two joined files
 
@@ -30,7 +30,7 @@ def parse_regular(contents: Sequence[bytes]) -> list[Boxes | None]:
     groups: dict[tuple[bytes, bytes], dict[int, bytes]] = defaultdict(dict)
     for index, content in enumerate(contents):
         content = content[PREAMBLE.match(content).end() :]  # type: ignore[union-attr]
-        if content.startswith((b"[", b"(")):
+        if content.startswith(b"["):
             content = content.translate(BRACKETS_TO_SPACES)
         if not FIRST_ROW.match(content):  # perhaps columns aligned with runs of spaces, as MATLAB saves them
             content = b"\n".join(b" ".join(line.split()) for line in content.splitlines())

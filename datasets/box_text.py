@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from .errors import InputError
 
 MAX_HEADING_LINES = 10
-DECORATION = str.maketrans("[]()\"'\N{NO-BREAK SPACE}\N{MINUS SIGN}|", "       -;")
-NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+DECORATION = str.maketrans("[]\"'\N{NO-BREAK SPACE}\N{MINUS SIGN}|", "     -;")
+NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[-+]?[1-9],\d{3}")
+SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)")
 COLUMN_NAMES = (
     {"x", "left", "xmin", "x1"},
     {"y", "top", "ymin", "y1"},
@@ -35,21 +36,24 @@ def parse_boxes(
     rows: list[list[float]] = []
     header: list[str] = []
     headings: list[str] = []
-    for number, line in enumerate(
-        content.decode("utf-8-sig", "replace").translate(DECORATION).splitlines(), 1
-    ):
+    started = False
+    lines = content.decode("utf-8-sig", "replace").translate(DECORATION).splitlines()
+    for number, line in enumerate(lines, 1):
         line = line.strip(" ")
-        if not line or line.startswith(("#", "%")):
+        if not line or (line.startswith(("#", "%")) and not SPREADSHEET_ERROR.match(line)):
             continue
+        if line.startswith("(") and line.endswith((")", "),")):
+            line = line[1:].rstrip("),")
         try:
             fields = _split(line, len(header) or 4)
-            if fields and not any(rows) and _is_heading(fields):
+            if fields and not started and _is_heading(fields):
                 header, rows = _header(line), []
                 headings.append(f"line {number}: {_cause(fields)}")
                 if len(headings) > MAX_HEADING_LINES:
                     break
             else:
                 rows.append(_box(_box_columns(fields, header), polygons) if fields else [])
+                started = started or bool(fields)
         except ValueError as error:
             raise InputError(f"{source}, line {number}: {error}") from error
     filled = [index for index, row in enumerate(rows) if row]

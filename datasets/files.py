@@ -14,7 +14,8 @@ from .errors import InputError
 MAX_FILE_BYTES = 64 << 20
 MAX_ZIP_BYTES = 2 << 30
 MAX_ZIP_FILES = 200_000
-MAX_DEPTH = 8
+MAX_DEPTH = 12
+MAX_PATH_LENGTH = 1000
 
 
 class File(ABC):
@@ -146,6 +147,10 @@ def walk_zip(path: str | Path) -> Iterator[tuple[tuple[str, ...], File]]:
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
         if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
             raise InputError(f"{path}: the path {member.filename!r} leads out of the zip")
+        if len(parts) > MAX_DEPTH + 1 or len(name) > MAX_PATH_LENGTH:
+            raise InputError(
+                f"{path}: a path is over {MAX_DEPTH} folders deep or {MAX_PATH_LENGTH} letters long"
+            )
         if member.file_size > MAX_FILE_BYTES:
             raise InputError(f"{path}: {member.filename!r} expands to more than {MAX_FILE_BYTES >> 20} MB")
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

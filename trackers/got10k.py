@@ -1,4 +1,4 @@
-"""The bridge to the got10k package, both ways. It also loads in other environments, on Python 3.7 or later."""
+"""The bridge to the got10k package, both ways. It also loads in other environments, from Python 3.7."""
 
 from __future__ import annotations
 
@@ -42,12 +42,8 @@ class FromGot10k(Tracker):
         return None if box is None else np.ravel(box).tolist()
 
 
-def from_got10k(tracker: Got10kTracker) -> Tracker:
-    return FromGot10k(tracker)
-
-
 def _probe_image_form(tracker: Got10kTracker) -> int:
-    """Some trackers, such as SiamFC, replace `track` to read RGB or BGR arrays. Watch it on two tiny frames."""
+    """Some trackers replace `track` to read RGB or BGR arrays. Watch it on two tiny frames."""
     rgb = np.full((32, 32, 3), (200, 100, 0), np.uint8)
     first, second = [4.0, 6.0, 8.0, 10.0], [5.0, 7.0, 9.0, 11.0]
     seen: list[Any] = []
@@ -64,7 +60,7 @@ def _probe_image_form(tracker: Got10kTracker) -> int:
             if isinstance(seen[0], type(expected)) and np.array_equal(seen[0], expected):
                 return index
     raise UsageError(
-        f"{type(tracker).__name__}.track does more than read images for init and update; move that work into them"
+        f"{type(tracker).__name__}.track does more than read images; move that work to init and update"
     )
 
 

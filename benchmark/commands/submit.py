@@ -1,5 +1,6 @@
 """`bench submit`."""
 
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from . import options
 @click.option(
     "--format",
     type=click.Choice(["got10k", "trackingnet", "hot", "kaggle", "got10k-toolkit"]),
-    help="By default, that of the dataset's server. got10k-toolkit is the folder that the got10k package reads.",
+    help="By default, that of the dataset's server. got10k-toolkit is a folder for the got10k package.",
 )
 @click.option(
     "--out",
@@ -46,7 +47,8 @@ def command(
     from ..submission import submit
     from ..workspace import Workspace
 
-    jobs = list(product(datasets or Workspace(workspace).dataset_specs(), trackers or [None]))
+    names: Iterable[str | None] = trackers or (None,)
+    jobs = list(product(datasets or Workspace(workspace).dataset_specs(), names))
     if len(jobs) > 1 and out.suffix.lower() in (".zip", ".csv"):
         raise click.UsageError(f"{out} can hold one tracker on one dataset; give --out a folder")
     for dataset, tracker in jobs:

@@ -46,4 +46,4 @@ def _read_mat(content: bytes) -> tuple[NDArray, float | None]:
 def _rectangles(result: dict) -> NDArray:
     if result.get("type", "rect") != "rect":
         raise ValueError(f"its type is {result['type']!r}; convert it to 'rect' with OTB's toolkit")
-    return result["res"]
+    return np.atleast_2d(result["res"])[: int(result["len"]) if "len" in result else None]

@@ -8,7 +8,7 @@ from ...datasets.files import File, MemoryFile
 
 HEADER = "ID,x,y,width,height"
 IS_HEADER = re.compile(r"\W*id\W+x\W+y\W+w(idth)?\W+h(eight)?\W*", re.IGNORECASE)
-ROW = re.compile(r'\s*"?([^,;\t"]+)_(\d+)"?\s*[,;\t](.*)')
+ROW = re.compile(r'(?:\d+[,;\t])?"?([^,;\t"]+)_(\d{1,9})"?\s*[,;\t](.*)')
 
 
 def _header_line(lines: list[str]) -> int:
@@ -25,7 +25,7 @@ def split_table(file: File) -> dict[str, File]:
     start = _header_line(lines)
     rows: dict[str, dict[int, str]] = defaultdict(dict)
     for number, line in enumerate(lines[start:], start + 1):
-        if row := ROW.fullmatch(line):
+        if row := ROW.fullmatch(line.strip()):
             if int(row[2]) in rows[row[1]]:
                 raise InputError(f"{file}, line {number}: a second row for {row[1]}_{row[2]}")
             rows[row[1]][int(row[2])] = row[3]

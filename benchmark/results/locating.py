@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 from ...datasets import Dataset, InputError
@@ -20,6 +20,7 @@ Homes = dict[Parts, list[tuple[str, File]]]  # each folder's files, with their s
 
 BENCHMARK_FOLDER = re.compile(r"(otb|uav|lasot|got10k|trackingnet|vot|hot|nfs)(\d.*|ext.*|test|val)?")
 WRAPPER_FOLDERS = {"result", "results", "trackingresults", "rawresults", "default"}
+OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".gz", ".tgz", ".xz")
 RUN_FOLDER = re.compile(r"(.+)_(0\d\d)")
 
 
@@ -67,12 +68,14 @@ def _belongs_to_one_tracker(child: Path, names: Names) -> bool:
         holds_itself = any(entry.name.startswith(f"{child.name}_0") for entry in entries(child))
         return child.name == "times" or bool(SENSOR_FOLDER.fullmatch(child.name)) or holds_itself
     is_table = child.suffix.lower() == ".csv" and is_kaggle_table(DiskFile(child))
-    return not is_zip(child) and not is_table
+    return not is_zip(child) and not is_table and child.suffix.lower() not in OTHER_ARCHIVES
 
 
 def _files(child: Path, parts: Parts) -> Iterable[tuple[Parts, File]]:
     if child.is_dir():
         return _with_zips_opened(walk(child, parts))
+    if child.suffix.lower() in OTHER_ARCHIVES:
+        raise InputError(f"{child}: only zips are read in place; unpack it first")
     return walk_zip(child) if is_zip(child) else [((child.name,), DiskFile(child))]
 
 
@@ -101,8 +104,8 @@ def _homes(files: Iterable[tuple[Parts, File]], names: Names) -> Homes:
             stem = stem if stem.endswith("_time") else f"{stem}_time"
         if folders and stem.startswith(folders[-1]) and names.match(folders[-1]):
             folders.pop()
-        if folders and (sensor := SENSOR_FOLDER.fullmatch(folders[-1])):
-            folders.pop()
+        if sensor := next(filter(None, map(SENSOR_FOLDER.fullmatch, folders)), None):
+            folders.remove(sensor[0])
             stem = stem if stem.lower().startswith(sensor[1].lower() + "-") else f"{sensor[1]}-{stem}"
         homes[tuple(folders)].append((stem, file))
     return _split_matlab_pools(homes, names)
@@ -142,7 +145,8 @@ def _trackers(
     paths = {path: _telling_parts(path, dataset) or [source.parent.name] for path in found}
     distinct = {tuple(_without_run(parts)) for parts in paths.values()}
     if is_root and len(distinct) > 1:  # the root and its wrapping folders name no tracker
-        shared = min(len(commonprefix(list(distinct))), min(map(len, distinct)) - 1)
+        levels = list(zip(*distinct, strict=False))[:-1]
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
         paths = {path: parts[shared:] for path, parts in paths.items()}
         distinct = {parts[shared:] for parts in distinct}
     siblings = Counter(parts[0] for parts in distinct)
@@ -180,8 +184,8 @@ def _merge_runs(trackers: list[ResultSet]) -> list[ResultSet]:
     families: dict[str, list[ResultSet]] = defaultdict(list)
     merged = []
     for tracker in sorted(trackers, key=lambda tracker: natural_order(tracker.name)):
-        if run := RUN_FOLDER.fullmatch(tracker.name):
-            families[run[1]].append(tracker)
+        if numbered := RUN_FOLDER.fullmatch(tracker.name):
+            families[numbered[1]].append(tracker)
         else:
             merged.append(tracker)
     for name, runs in families.items():

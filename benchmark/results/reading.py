@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...datasets import Dataset, InputError, Sequence, iou
 from ...datasets.box_files import parse_regular, parse_tables
 from ...datasets.box_text import parse_boxes
-from ...datasets.files import MAX_FILE_BYTES, File
+from ...datasets.files import File
 from ...datasets.loading import some_of
 from .arrays import read_array
 from .result_set import ResultSet
@@ -20,6 +20,7 @@ Array = NDArray[np.float64]
 Place = Callable[[int], str]  # names a row, counted from 0, in a message
 
 NUMBERS = re.compile(rb"\W*(\d|nan)", re.IGNORECASE)
+USUAL_ROW_BYTES = 100
 MAX_ROW_BYTES = 512
 MAX_SPARE_BYTES = 1 << 20
 EARLY_ROWS = 3
@@ -43,9 +44,18 @@ def is_text(file: File) -> bool:
 
 
 def read_content(sequence: Sequence, file: File) -> bytes:
-    """A file far larger than the sequence can fill is refused unread."""
+    """A file far larger than the sequence can fill is refused before it is parsed."""
     rows = expected_rows(sequence)
-    return file.read(MAX_SPARE_BYTES + MAX_ROW_BYTES * rows if rows and is_text(file) else MAX_FILE_BYTES)
+    if rows is None:
+        return file.read()
+    content = file.read(MAX_SPARE_BYTES + MAX_ROW_BYTES * rows)
+    if (
+        len(content) > USUAL_ROW_BYTES * rows
+        and is_text(file)
+        and (lines := content.count(b"\n")) > 4 * rows + 1000
+    ):
+        raise InputError(f"{file}, line {rows + 1}: {lines} rows, but {sequence.name} has {rows} frames")
+    return content
 
 
 def decode_boxes(items: list[tuple[Sequence, File, bytes]], corners: bool) -> list[Array | InputError]:

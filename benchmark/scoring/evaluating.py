@@ -81,6 +81,8 @@ def evaluate_all(
         datasets = open_workspace(options.get("workspace")).dataset_specs()
     evaluations = []
     for spec in [datasets] if isinstance(datasets, str | Dataset) else datasets:
+        if isinstance(spec, Dataset) and sequences is not None:
+            spec = spec.spec
         dataset = spec if isinstance(spec, Dataset) else load_dataset(spec, sequences)
         names = protocols_for(dataset) if protocol == "all" else protocol.split(",")
         evaluations += [evaluate(dataset, protocol=name.strip(), **options) for name in names]

@@ -1,7 +1,7 @@
 """Per-frame overlaps and errors, and each sequence's curves."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ...datasets import iou
 from ..results.reading import from_corners, written_as_corners
@@ -70,7 +70,7 @@ def _prepare(truth: Truth, predictions: list[Array]) -> Array:
             if written_as_corners(boxes[None, :, start], truth.written[:, start]):
                 boxes[:, start] = from_corners(boxes[:, start])
     if protocol.carried and not (boxes[2:].min() > 0 and boxes[:2].min() > -np.inf):
-        lost = np.any([_rows(boxes, kind) for kind in protocol.carried], axis=0) & truth.annotated
+        lost = np.logical_or.reduce([_rows(boxes, kind) for kind in protocol.carried]) & truth.annotated
         lost[starts] = False
         boxes = carry_forward(boxes, lost)
     if protocol.first_frame == "truth":
@@ -83,7 +83,7 @@ def carry_forward(boxes: Array, lost: NDArray[np.bool_]) -> Array:
     return boxes.take(np.maximum.accumulate(np.where(lost, 0, np.arange(len(lost)))), axis=1)
 
 
-def _rows(boxes: Array, kind: Rows) -> NDArray[np.bool_]:
+def _rows(boxes: Array, kind: Rows) -> ArrayLike:
     if kind == "no_size":
         return (boxes[2:] <= 0).any(axis=0)
     return np.isnan(boxes).all(axis=0) if kind == "all_nan" else np.isnan(boxes).any(axis=0)

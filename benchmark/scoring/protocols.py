@@ -19,7 +19,7 @@ Outcome = Literal["hit", "miss", "drop"]
 class Curve:
     """A share of frames at each threshold; a value equal to a threshold passes only if `inclusive`.
 
-    `overrides` fix the outcome of some kinds of frame, later ones winning. A dropped frame leaves the denominator.
+    `overrides` fix the outcome of some kinds of frame, later ones winning. Dropped frames do not count.
     """
 
     thresholds: tuple[float, ...]
@@ -116,7 +116,7 @@ RULES = (
     replace(
         HOT,
         name="hot_challenge",
-        summary="The HOT challenge's Python script: as hot, but a row with a value of 0 or less is a success miss",
+        summary="HOT's challenge script: as hot, but a true value of 0 or less is a miss for success",
         success=HOT_SUCCESS.where(not_positive="miss"),
     ),
     Protocol(

@@ -1,4 +1,4 @@
-"""An evaluation on some of its sequences, such as one sensor's or one attribute's, ranked and tested again."""
+"""An evaluation on some of its sequences, such as one sensor's or attribute's, ranked and tested again."""
 
 from dataclasses import replace
 from itertools import compress

@@ -103,7 +103,7 @@ class Batch:
             truth = self._truth = self._truth or Truth(self.sequences, self.protocol)
         elif good:
             truth = Truth([sequence for sequence, _ in good], self.protocol)
-        rows = iter(tally(truth, [boxes for _, boxes in good]) if good else [])
+        rows: Iterator[np.void] = iter(tally(truth, [boxes for _, boxes in good]) if good else [])
         return [boxes if isinstance(boxes, InputError) else next(rows).tobytes() for boxes in decoded]
 
 

@@ -1,4 +1,4 @@
-"""How much a score owes to the choice of sequences. Draws are seeded, so the same scores give the same figures."""
+"""How much a score owes to the choice of sequences. Draws are seeded, so the figures repeat."""
 
 from collections.abc import Iterator
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +67,7 @@ class Truth:
         return [*outcomes, (self.starts, "drop")] if self.protocol.first_frame == "dropped" else outcomes
 
     def _frames(self, kind: Frames) -> Mask:
-        tests: dict[Frames, Callable[[], Mask]] = {
+        tests: dict[Frames, Callable[[], Any]] = {
             "absent": lambda: self._absent,
             "nan": lambda: ~self.annotated,
             "no_size": lambda: ~(self.written[2:] > 0).all(axis=0),

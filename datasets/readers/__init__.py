@@ -1,1 +1,1 @@
-"""One reader for each layout on disk. A reader lists a dataset; `datasets.loading` then reads what is wanted."""
+"""One reader for each layout on disk. A reader lists a dataset, and `loading` reads what is wanted."""

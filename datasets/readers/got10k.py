@@ -1,4 +1,4 @@
-"""GOT-10k: `{train,val,test}/<seq>/00000001.jpg`, with `groundtruth.txt`, `cover.label` and `meta_info.ini`."""
+"""GOT-10k: `<split>/<seq>/00000001.jpg`, with `groundtruth.txt`, `cover.label` and `meta_info.ini`."""
 
 import re
 from functools import partial

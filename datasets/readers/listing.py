@@ -81,7 +81,9 @@ def find_split(request: Request, preferred: tuple[str, ...]) -> tuple[Path, str]
 
     A root with no split folders is itself the split.
     """
-    present = {split_named(folder): folder for folder in subfolders(request.root)}
+    folders = (folder for folder in subfolders(request.root) if split_named(folder))
+    # A sequence may itself be called "train".
+    present = {split_named(folder): folder for folder in folders if not any(folder.glob("groundtruth*"))}
     for split in [request.split] if request.split else preferred:
         if split in present:
             return present[split], split
@@ -123,7 +125,7 @@ def by_known_name(annotations: Mapping[str, File], known: Iterable[str]) -> dict
     return found
 
 
-def first_file(folders: Iterable[Path], names: Iterable[str]) -> DiskFile | None:
+def first_file(folders: Iterable[Path], names: Iterable[str]) -> File | None:
     """The first of `names` that is in any of the folders."""
     paths = (folder / name for name in names for folder in folders)
     return next((DiskFile(path) for path in paths if path.is_file()), None)

@@ -17,6 +17,7 @@ def test_long_names_are_abbreviated_and_unknown_ones_kept():
         "\ufeffsequence;attributes\r\na;Occlusion;Fast Motion\r\nb;Low light\r\nc;\r\n;\r\n",
         'Tags\nname,attributes\na,"OCC, FM"\nb,Low light\nc,\n',
         "name,frames,attributes\na,12,OCC FM\nb,1,Low light\nc,9,\n",
+        "OCC,note,sequence,FM,Low light\n1,seen,a,1,0\n0,,b,0,1\n0,,c,0,0\n",
         "a,OCC\na,FM\nb,Low light\nc\n",
         "sequence\tOCC\tFM\tLow light\na\t1\t1\t0\nb\t\t\tx\nc\t0\t0\t0\n",
         "clip,OCC,FM,Low light\na,1.0,TRUE,0.0\nb,0,no,yes\nc,0,0,0\n",

@@ -66,6 +66,8 @@ def test_bare_separators_at_the_end_count_only_if_they_fill_the_sequence():
         ("1,lost,3,4\n1,2,3,4\n", "line 1: 'lost' is not a number"),
         ("1,2,3,4\nlost\n1,2,3,4\n", "line 2: 'lost' is not a number"),
         ("1,2,3,4\n0x10,2,3,4\n", "line 2: '0x10' is not a number"),
+        ("#DIV/0!,2,3,4\n1,2,3,4\n", "line 1: '#DIV/0!' is not a number"),
+        ("1,2,3,4\n(3.5),2,3,4\n", "line 2: .* is not a number"),
         ("1,2,3,4\n1,,3,4\n", "line 2: 3 numbers"),
         ("1,2,3,4,\n1,2,3,4,5\n", "line 2: 5 numbers"),
         ("10,5,20,5,30,5,40,5\n", "line 1: 8 numbers.*decimal commas"),

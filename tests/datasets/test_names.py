@@ -3,8 +3,23 @@ import pytest
 from trackbench.datasets.names import Names
 
 NAMES = Names(
-    "Jogging.1 Human4 Skating2.1 car1_1 car11 person2_1 bike1 uav1_1 pedestrain pedestrian2 trucker "
-    "vis-duck5 rednir-duck5 nir-car49 vis-ball&mirror9".split()
+    [
+        "Jogging.1",
+        "Human4",
+        "Skating2.1",
+        "car1_1",
+        "car11",
+        "person2_1",
+        "bike1",
+        "uav1_1",
+        "pedestrain",
+        "pedestrian2",
+        "trucker",
+        "vis-duck5",
+        "rednir-duck5",
+        "nir-car49",
+        "vis-ball&mirror9",
+    ]
 )
 
 

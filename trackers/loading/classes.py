@@ -93,10 +93,10 @@ def instantiate(factory: Callable[..., Any], arguments: Mapping[str, Any]) -> An
 def adapt(instance: Any) -> Tracker:
     """The instance itself, or a got10k tracker behind this project's interface."""
     if "got10k" in sys.modules:
-        from ..got10k import from_got10k, is_got10k
+        from ..got10k import FromGot10k, is_got10k
 
         if is_got10k(type(instance)):
-            return from_got10k(instance)
+            return FromGot10k(instance)
     if not (hasattr(instance, "init") and hasattr(instance, "update")):
         raise UsageError(f"{type(instance).__name__} is not a tracker: it needs the methods init and update")
     return instance

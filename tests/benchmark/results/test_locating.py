@@ -124,6 +124,8 @@ def test_two_files_for_one_sequence(dataset, write, tmp_path, twin):
         ("../car11.txt", 0, "leads out"),
         ("/tmp/car11.txt", 0, "leads out"),
         ("a\\..\\..\\car11.txt", 0, "leads out"),
+        ("a/" * 20 + "car11.txt", 0, "folders deep"),
+        ("car11.txt", 1, "131072 rows"),
         ("car11.txt", 65, "expands to more than"),
         ("car11.txt", 2, "too large"),
     ],
@@ -143,4 +145,5 @@ def test_folders_without_results_are_named(dataset, write, tmp_path):
     write("good/{}.txt")
     (tmp_path / "empty").mkdir()
     (tmp_path / "cut.zip").write_bytes(b"PK")
-    assert evaluate(dataset, results=tmp_path).left_out.keys() == {"empty", "cut"}
+    (tmp_path / "packed.7z").touch()
+    assert evaluate(dataset, results=tmp_path).left_out.keys() == {"empty", "cut", "packed"}

@@ -34,7 +34,8 @@ def test_every_expected_row(reference_data, kind, table, key):
 def test_the_command_gives_hots_three_variants_without_heavy_imports(reference_data):
     program = (
         "import atexit, sys; from trackbench.benchmark.cli import main;"
-        "atexit.register(lambda: print({'torch', 'matplotlib', 'cv2', 'pandas'} & {*sys.modules}, file=sys.stderr));"
+        "heavy = {'torch', 'matplotlib', 'cv2', 'pandas'};"
+        "atexit.register(lambda: print(heavy & {*sys.modules}, file=sys.stderr));"
         "main()"
     )
     command = [sys.executable, "-c", program, "score", "--protocol", "all", "--format", "json"]

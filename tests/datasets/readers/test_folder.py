@@ -83,6 +83,12 @@ def test_clutter_among_the_frames_and_own_attributes(tmp_path, put, pictures):
     assert named[0].attributes == load_dataset(named.spec)[0].attributes == ("OCC",)
 
 
+def test_a_sequence_called_train_is_not_a_split(tmp_path, put):
+    for name in ("bus", "train"):
+        put(f"{name}/groundtruth.txt", BOXES)
+    assert [sequence.name for sequence in load_dataset(f"folder={tmp_path}")] == ["bus", "train"]
+
+
 @pytest.fixture
 def movie(tmp_path):
     writer = cv2.VideoWriter(str(tmp_path / "walk.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 25, (32, 32))
