@@ -7,13 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..datasets import Dataset
 from ..reports.evaluation import Evaluation
 from ..reports.metrics import METRICS, headline
 from ..reports.tables import score_rows
+from .arguments import Datasets
 from .scoring import evaluate_all
-
-Datasets = Iterable[str | Dataset] | str | Dataset | None
 
 
 def score(datasets: Datasets = None, *, by: str | None = None, **options: Any) -> pd.DataFrame:

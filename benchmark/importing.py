@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..datasets import Dataset, InputError, UsageError, load_dataset
+from ..datasets import Dataset, InputError, UsageError
+from .arguments import PathLike, WorkspaceLike, open_dataset, open_workspace
 from .results.loaded import load_results
-from .results.sources import PathLike, gather, open_workspace
-from .workspace import Workspace
+from .results.sources import gather
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ def import_results(
     dataset: str | Dataset,
     results: PathLike | Iterable[PathLike],
     *,
-    workspace: Workspace | PathLike | None = None,
+    workspace: WorkspaceLike = None,
     trackers: Iterable[str] | None = None,
     name: str | None = None,
     corners: bool = False,
@@ -31,7 +31,7 @@ def import_results(
 
     A tracker with a missing or faulty sequence is refused whole, unless `partial` keeps its sound sequences.
     """
-    dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
+    dataset = open_dataset(dataset)
     found, refused = gather(dataset, None, results, trackers, corners)
     if name and len(found) > 1:
         raise UsageError(f"one name fits one tracker; choose from {', '.join(t.name for t in found)}")

@@ -17,8 +17,8 @@ from ..reports.study import Study, Variant
 from ..reports.styles import assign_styles
 from ..trackers.catalogue import BUILT_IN
 from ..trackers.registry import parse_spec
+from .arguments import open_workspace
 from .config import load_config
-from .results.sources import open_workspace
 from .scoring import evaluate_all
 from .scoring.restricting import restrict
 

@@ -9,15 +9,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..datasets import Dataset, InputError, Sequence, UsageError, load_dataset
+from ..datasets import Dataset, InputError, Sequence, UsageError
 from ..datasets.storage import write_atomically
+from .arguments import PathLike, WorkspaceLike, open_dataset
 from .results.kaggle import HEADER
 from .results.loaded import Loaded, load_results
 from .results.reading import expected_rows
-from .results.sources import PathLike, gather
+from .results.sources import gather
 from .scoring.measuring import carry_forward
 from .stored_run import as_text
-from .workspace import Workspace, file_name
+from .workspace import file_name
 
 Array = NDArray[np.float64]
 Files = Iterator[tuple[str, bytes]]
@@ -92,7 +93,7 @@ def submit(
     *,
     out: PathLike = "submissions",
     format: str | None = None,
-    workspace: Workspace | PathLike | None = None,
+    workspace: WorkspaceLike = None,
     results: PathLike | None = None,
     corners: bool = False,
     partial: bool = False,
@@ -101,9 +102,9 @@ def submit(
 
     A server gives no score to an incomplete set, so a partial copy of the dataset needs `partial`.
     """
-    dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
+    dataset = open_dataset(dataset)
     target = _target(dataset, format, Path(out))
-    found, refused = gather(dataset, workspace, results, tracker, corners)
+    found, refused = gather(dataset, workspace, results, [tracker] if tracker else None, corners)
     if len(found) + len(refused) > 1:
         raise UsageError(f"name the tracker to submit: {', '.join([*(t.name for t in found), *refused])}")
     if refused:

@@ -45,9 +45,7 @@ print(json.dumps({"seconds": time.perf_counter() - started, "auc": scores}))
 
 def write_sets(data: Path, folder: Path, count: int) -> None:
     with zipfile.ZipFile(data / "results/lasot/SiamBAN.zip") as archive:
-        siamban = {
-            Path(name).name: archive.read(name) for name in archive.namelist() if name.endswith(".txt")
-        }
+        siamban = {Path(n).name: archive.read(n) for n in archive.namelist() if n.endswith(".txt")}
     atom = {path.name: path.read_bytes() for path in (data / "results/lasot/ATOM").iterdir()}
     for index in range(count):
         (folder / f"set{index}").mkdir(parents=True)

@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ...datasets.files import File
-
-if TYPE_CHECKING:
-    from ..stored_run import StoredRun
+from ..stored_run import StoredRun
 
 
 @dataclass(frozen=True)
@@ -24,4 +21,4 @@ class ResultSet:
     times: Mapping[str, File] = field(default_factory=dict)
     faults: Mapping[str, str] = field(default_factory=dict)
     corners: bool = False
-    run: "StoredRun | None" = None
+    run: StoredRun | None = None

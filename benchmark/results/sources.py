@@ -6,25 +6,21 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...datasets import Dataset, InputError, UsageError
 from ...datasets.files import DiskFile, File, entries
+from ...trackers.registry import split_specs
+from ..arguments import PathLike, WorkspaceLike, open_workspace
+from ..stored_run import StoredRun
 from .file_names import letters
 from .locating import find_results
 from .reading import WrongForm, read_boxes
 from .result_set import ResultSet
 
-if TYPE_CHECKING:
-    from ..stored_run import StoredRun
-    from ..workspace import Workspace
-
-PathLike = str | os.PathLike[str]
-
 
 def gather(
     dataset: Dataset,
-    workspace: "Workspace | PathLike | None",
+    workspace: WorkspaceLike,
     results: PathLike | Iterable[PathLike] | None,
     trackers: Iterable[str] | None,
     corners: bool,
@@ -51,7 +47,7 @@ def _uses_corners(dataset: Dataset, tracker: ResultSet) -> bool:
 
 def _wanted(
     dataset: Dataset,
-    workspace: "Workspace | PathLike | None",
+    workspace: WorkspaceLike,
     results: PathLike | Iterable[PathLike] | None,
     trackers: Iterable[str] | None,
 ) -> tuple[list[ResultSet], dict[str, str]]:
@@ -74,7 +70,7 @@ def _wanted(
 
     chosen: dict[str, ResultSet] = {}
     reasons = {}
-    for wanted in [trackers] if isinstance(trackers, str) else trackers:
+    for wanted in split_specs(trackers) if isinstance(trackers, str) else trackers:
         names = [*found, *refused]
         matches = (
             [wanted] if wanted in names else [name for name in names if letters(name) == letters(wanted)]
@@ -92,15 +88,6 @@ def _wanted(
     return list(chosen.values()), reasons
 
 
-def open_workspace(workspace: "Workspace | PathLike | None") -> "Workspace":
-    from ..config import load_config
-    from ..workspace import Workspace
-
-    if isinstance(workspace, Workspace):
-        return workspace
-    return Workspace(Path(workspace or load_config().workspace).expanduser())
-
-
 def _add(found: dict[str, ResultSet], tracker: ResultSet) -> None:
     """A second tracker of one name is told apart by where it lies."""
     name = tracker.name
@@ -109,7 +96,7 @@ def _add(found: dict[str, ResultSet], tracker: ResultSet) -> None:
     found[name] = replace(tracker, name=name)
 
 
-def from_run(run: "StoredRun") -> ResultSet:
+def from_run(run: StoredRun) -> ResultSet:
     boxes: dict[str, list[File]] = {}
     for folder in run.folders:
         for entry in entries(folder):

@@ -3,33 +3,31 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...datasets import Dataset, InputError, Sequence, UsageError, load_dataset
+from ...datasets import Dataset, InputError, Sequence, UsageError
 from ...reports.evaluation import Evaluation, TrackerScores
+from ..arguments import Datasets, PathLike, WorkspaceLike, open_dataset, open_datasets, open_workspace
 from ..results.reading import describe_faults, fit_rows, read_boxes, wrong_form
 from ..results.result_set import ResultSet
-from ..results.sources import PathLike, gather, open_workspace
+from ..results.sources import gather
 from .measuring import curves_of, frame_overlaps, metrics_of, tally, tally_type
 from .protocols import Protocol, find_protocol, protocols_for
 from .scorer import Tallies, batched, tally_trackers
 from .statistics import bootstrap_intervals, paired_p_values
 from .truth import Truth
 
-if TYPE_CHECKING:
-    from ..workspace import Workspace
-
 Array = NDArray[np.float64]
 Tallied = list[tuple[ResultSet, Tallies]]
 
 
 def evaluate(
-    dataset: Dataset,
+    dataset: str | Dataset,
     *,
-    workspace: "Workspace | PathLike | None" = None,
+    workspace: WorkspaceLike = None,
     results: PathLike | Iterable[PathLike] | None = None,
     trackers: Iterable[str] | None = None,
     protocol: str = "official",
@@ -41,6 +39,7 @@ def evaluate(
     A tracker with a missing or faulty sequence is left out, unless `common` narrows the dataset to the
     sequences that every tracker has. `corners` accepts trackers whose rows are x1, y1, x2, y2.
     """
+    dataset = open_dataset(dataset)
     rule = _rule(protocol, dataset)
     found, left_out = gather(dataset, workspace, results, trackers, corners)
     tallied = list(zip(found, tally_trackers(dataset, rule, found), strict=True))
@@ -67,7 +66,7 @@ def evaluate(
 
 
 def evaluate_all(
-    datasets: Iterable[str | Dataset] | str | Dataset | None = None,
+    datasets: Datasets = None,
     *,
     sequences: Iterable[str] | None = None,
     protocol: str = "official",
@@ -77,13 +76,10 @@ def evaluate_all(
 
     Without `datasets`, they are those that the workspace has runs on.
     """
-    if datasets is None:
-        datasets = open_workspace(options.get("workspace")).dataset_specs()
     evaluations = []
-    for spec in [datasets] if isinstance(datasets, str | Dataset) else datasets:
-        if isinstance(spec, Dataset) and sequences is not None:
-            spec = spec.spec
-        dataset = spec if isinstance(spec, Dataset) else load_dataset(spec, sequences)
+    for dataset in open_datasets(
+        datasets or open_workspace(options.get("workspace")).dataset_specs(), sequences
+    ):
         names = protocols_for(dataset) if protocol == "all" else protocol.split(",")
         evaluations += [evaluate(dataset, protocol=name.strip(), **options) for name in names]
     return evaluations

@@ -1,7 +1,7 @@
 """Per-frame overlaps and errors, and each sequence's curves."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ...datasets import iou
 from ..results.reading import from_corners, written_as_corners
@@ -83,7 +83,7 @@ def carry_forward(boxes: Array, lost: NDArray[np.bool_]) -> Array:
     return boxes.take(np.maximum.accumulate(np.where(lost, 0, np.arange(len(lost)))), axis=1)
 
 
-def _rows(boxes: Array, kind: Rows) -> ArrayLike:
+def _rows(boxes: Array, kind: Rows) -> NDArray[np.bool_] | np.bool_:
     if kind == "no_size":
         return (boxes[2:] <= 0).any(axis=0)
     return np.isnan(boxes).all(axis=0) if kind == "all_nan" else np.isnan(boxes).any(axis=0)

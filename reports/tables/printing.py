@@ -3,12 +3,14 @@
 import json
 import sys
 from collections.abc import Iterable
+from itertools import groupby
 
 from ...datasets import UsageError
 from ..evaluation import Evaluation
 from ..metrics import headline
 from .latex import to_latex
 from .plain import rows_to_csv, to_markdown
+from .protocols import protocol_table
 from .rows import score_rows
 from .scores import attribute_table, leaderboard_table, sequence_table
 
@@ -26,7 +28,11 @@ def print_scores(evaluations: Iterable[Evaluation], by: str | None = None, forma
         sys.stdout.write(rows_to_csv(score_rows(evaluations, by)))
     else:
         split = {"attribute": attribute_table, "sequence": sequence_table}
-        tables = [split[by](e, headline(e)[0]) if by else leaderboard_table(e) for e in evaluations]
+        if by:
+            tables = [split[by](e, headline(e)[0]) for e in evaluations]
+        else:
+            groups = [list(group) for _, group in groupby(evaluations, lambda e: e.dataset.sequences)]
+            tables = [protocol_table(group) if group[1:] else leaderboard_table(*group) for group in groups]
         if format == "table":
             from .terminal import print_tables  # only this format needs rich
 

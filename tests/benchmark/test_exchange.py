@@ -115,3 +115,15 @@ def test_trackingnets_invalid_sample_is_refused(reference_data):
     assert done.exit_code == 1
     for part in ("2 of 9", "rows, but", "no file for"):
         assert part in done.stderr
+
+
+def test_every_protocol_in_one_table():
+    printed = bench(
+        "score --datasets hot=hot25 --results rivals --trackers exact --protocol all --format md"
+    ).stdout
+    rows = [
+        [cell.strip() for cell in line.split("|")[2:4]] for line in printed.splitlines() if "exact" in line
+    ]
+    assert len(rows) == 11
+    assert dict(rows)["otb"] == "0.9524"
+    assert dict(rows)["trackingnet"] == rows[0][1] == "1.0000"
