@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .publishing import export as export
     from .publishing import report as report
     from .publishing import video as video
+    from .running.run import run as run
     from .scoring import evaluate as evaluate
     from .scoring import score_boxes as score_boxes
     from .submission import submit as submit
@@ -25,6 +26,7 @@ MODULES = {
     "import_results": ".importing",
     "load_dataset": "..datasets",
     "report": ".publishing",
+    "run": ".running.run",
     "score": ".dataframes",
     "score_boxes": ".scoring",
     "submit": ".submission",

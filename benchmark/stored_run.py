@@ -70,6 +70,13 @@ class StoredRun:
         """One folder of `<seq>.txt` for each repetition."""
         return [self._folder(repeat) for repeat in range(self.repeats)]
 
+    @property
+    def stored_repeats(self) -> int:
+        """May exceed `repeats`, which is how many were last asked for."""
+        return max(
+            (int(path.name[len("repeat-") :]) for path in self.folder.glob("repeat-*[0-9]")), default=1
+        )
+
     def finished(self, repeat: int = 0) -> list[str]:
         """The sequences that have boxes."""
         return sorted(path.stem for path in self._folder(repeat).glob("*.txt"))
@@ -112,7 +119,7 @@ class StoredRun:
     @property
     def contended(self) -> bool:
         """Whether any time was taken while workers competed for the machine."""
-        return any(timing.get("workers", 1) > 1 for timings in self._timings.values() for timing in timings)
+        return any(timing.get("contended") for timings in self._timings.values() for timing in timings)
 
     @property
     def provenance(self) -> dict[str, str]:
@@ -122,6 +129,7 @@ class StoredRun:
             "fingerprint": self.fingerprint,
             "imported from": record.get("imported_from"),
             "parameters": ", ".join(f"{key}={value}" for key, value in record.get("parameters", {}).items()),
+            "defaults": json.dumps(record["defaults"]) if record.get("defaults") else None,
             "weights": record.get("weights", {}).get("summary"),
             **{f"weights' {key}": record.get("weights", {}).get(key) for key in ("command", "data", "seed")},
             "weight files": ", ".join(f"{key} {value[:12]}" for key, value in record.get("data", {}).items()),

@@ -35,8 +35,12 @@ def file_name(text: str) -> str:
 
 
 class Workspace:
-    def __init__(self, root: str | os.PathLike[str]) -> None:
-        self.root = Path(root)
+    """`pinned` fixes what some labels mean, by dataset name and label."""
+
+    def __init__(
+        self, root: str | os.PathLike[str], pinned: Mapping[tuple[str, str], StoredRun] | None = None
+    ) -> None:
+        self.root, self._pinned = Path(root), pinned or {}
 
     def runs(self, dataset: Dataset) -> list[StoredRun]:
         """The run that was last asked for under each name."""
@@ -52,6 +56,8 @@ class Workspace:
 
     def find(self, dataset: Dataset, name: str) -> StoredRun:
         """The run that a label, a family's name, a spec as it was typed, or `label@fingerprint` means."""
+        if (dataset.name, name) in self._pinned:
+            return self._pinned[dataset.name, name]
         folder = self._folder(dataset)
         current = self._current(folder)
         bare, _, digits = name.rpartition("@")
@@ -148,7 +154,7 @@ class Workspace:
         runs = []
         for path in sorted(folder.glob("*/run.json")):
             label = f"{read_json(path)['label']}@{path.parent.name.rpartition('@')[2]}"
-            repeats = 1 + len(list(path.parent.glob("repeat-*")))
+            repeats = StoredRun(label, path.parent).stored_repeats
             runs.append(current.get(path.parent) or StoredRun(label, path.parent, repeats))
         return runs
 

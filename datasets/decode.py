@@ -1,29 +1,35 @@
-"""Image files to arrays."""
+"""Image files to arrays. A damaged file is refused, and never filled in with grey."""
 
+import re
 from pathlib import Path
 
-import cv2
 import numpy as np
+import simplejpeg
 from numpy.typing import NDArray
 
 from .errors import InputError
 from .mosaic import Sensor
 
+JPEG, PNG = b"\xff\xd8", b"\x89PNG"
+# libjpeg's warnings that mean lost pixels. Its others, such as about stray bytes, occur in public datasets.
+LOST_PIXELS = re.compile(r"premature end|bad \w+ code|instead of RST", re.IGNORECASE)
 
-def read_image(path: Path, flags: int = cv2.IMREAD_UNCHANGED) -> NDArray:
-    try:
-        encoded = np.fromfile(path, np.uint8)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    image = cv2.imdecode(encoded, flags) if encoded.size else None
-    if image is None:
-        raise InputError(f"{path}: broken image file")
-    return image
+
+def read_image(path: Path) -> NDArray:
+    """The file's own channels and depth."""
+    return _decode(path, _read(path), as_picture=False)
 
 
 def read_picture(path: Path) -> NDArray[np.uint8]:
     """H×W×3 RGB, as stored: annotations ignore EXIF rotation."""
-    return read_image(path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    encoded = _read(path)
+    if encoded.startswith(JPEG):
+        try:
+            return simplejpeg.decode_jpeg(encoded)
+        except ValueError as warning:
+            if LOST_PIXELS.search(str(warning)):
+                raise InputError(f"{path}: broken image file ({warning})") from warning
+    return _decode(path, encoded, as_picture=True)
 
 
 def read_mosaic(sensor: Sensor, path: Path) -> NDArray:
@@ -32,3 +38,27 @@ def read_mosaic(sensor: Sensor, path: Path) -> NDArray:
     if mosaic.ndim != 2:
         raise InputError(f"{path}: a {sensor.name} mosaic has one channel, not {mosaic.shape[2]}")
     return sensor.to_cube(mosaic)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb", buffering=0) as file:
+            return file.read()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def _decode(path: Path, encoded: bytes, as_picture: bool) -> NDArray:
+    import cv2
+
+    # Checked here, since libpng would print a line of its own that names no file.
+    if not encoded or (encoded.startswith(PNG) and encoded.rfind(b"IEND") < 0):
+        raise InputError(f"{path}: broken image file (cut short)")
+    flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION if as_picture else cv2.IMREAD_UNCHANGED
+    try:
+        image = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags)
+    except cv2.error as error:
+        raise InputError(f"{path}: broken image file ({error.err})") from error
+    if image is None:
+        raise InputError(f"{path}: broken image file")
+    return image

@@ -1,7 +1,6 @@
 """One video frame, decoded only when asked for."""
 
 from collections.abc import Callable
-from time import perf_counter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ class Frame:
 
     `Frame(array)` takes an H×W or H×W×3 uint8 picture, or any other H×W×bands array as a cube.
     `Frame(rgb=..., cube=...)` takes arrays or functions that decode them. A view that is not given
-    is derived from the other.
+    is derived from the other; `false_colour` turns the cube into the picture.
     """
 
     def __init__(
@@ -25,6 +24,7 @@ class Frame:
         *,
         rgb: NDArray | Decoder | None = None,
         cube: NDArray | Decoder | None = None,
+        false_colour: Callable[[NDArray], NDArray] = lambda cube: FalseColour.fit(cube)(cube),
     ) -> None:
         if array is not None:
             array = np.atleast_3d(array)
@@ -34,32 +34,26 @@ class Frame:
                 cube = array
         if rgb is None and cube is None:
             raise ValueError("a frame needs a picture or a cube")
-        self._sources = {
-            "rgb": self._false_colour if rgb is None else rgb,
-            "cube": (lambda: self.rgb) if cube is None else cube,
-        }
+        self._rgb, self._cube, self._false_colour = rgb, cube, false_colour
         self._views: dict[str, NDArray] = {}
-        self.decode_seconds = 0.0
 
     @property
     def rgb(self) -> NDArray[np.uint8]:
         """H×W×3 uint8; false colour for hyperspectral video."""
-        return self._view("rgb", np.uint8)
+        if "rgb" not in self._views:
+            source = self._false_colour(self.cube) if self._rgb is None else self._rgb
+            self._views["rgb"] = _read_only(source, np.uint8)
+        return self._views["rgb"]
 
     @property
     def cube(self) -> NDArray[np.float32]:
         """H×W×bands float32 in the file's own units; red, green and blue from 0 to 255 for ordinary video."""
-        return self._view("cube", np.float32)
+        if "cube" not in self._views:
+            self._views["cube"] = _read_only(self.rgb if self._cube is None else self._cube, np.float32)
+        return self._views["cube"]
 
-    def _false_colour(self) -> NDArray[np.uint8]:
-        return FalseColour.fit(self.cube)(self.cube)
 
-    def _view(self, name: str, dtype: type) -> NDArray:
-        if name not in self._views:
-            started, spent = perf_counter(), self.decode_seconds
-            source = self._sources[name]
-            view: NDArray = np.ascontiguousarray(source() if callable(source) else source, dtype).view()
-            view.flags.writeable = False
-            self._views[name] = view
-            self.decode_seconds = spent + perf_counter() - started
-        return self._views[name]
+def _read_only(source: NDArray | Decoder, dtype: type) -> NDArray:
+    view: NDArray = np.ascontiguousarray(source() if callable(source) else source, dtype).view()
+    view.flags.writeable = False
+    return view

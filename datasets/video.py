@@ -8,6 +8,7 @@ from pathlib import Path
 
 from numpy.typing import NDArray
 
+from .decode import read_picture
 from .false_colour import FalseColour
 from .frame import Frame
 
@@ -29,6 +30,10 @@ class Video(ABC):
     def files(self) -> tuple[Path, ...]:
         """Every file that the frames are decoded from."""
 
+    def sources(self, view: str) -> tuple[Path, ...]:
+        """The files behind one view, `rgb` or `cube`."""
+        return self.files
+
     @property
     def hyperspectral(self) -> bool:
         return False
@@ -46,17 +51,17 @@ class FileVideo(Video):
         return len(self.cubes or self.pictures)
 
     def __getitem__(self, index: int) -> Frame:
-        from .decode import read_picture  # OpenCV is not needed to score
-
         cube = partial(self.read_cube, self.cubes[index]) if self.read_cube else None
         if self.pictures:
             return Frame(rgb=partial(read_picture, self.pictures[index]), cube=cube)
-        frame: Frame = Frame(rgb=lambda: self._false_colour(frame.cube), cube=cube)
-        return frame
+        return Frame(cube=cube, false_colour=lambda cube: self._false_colour(cube))
 
     @property
     def files(self) -> tuple[Path, ...]:
         return self.pictures + self.cubes
+
+    def sources(self, view: str) -> tuple[Path, ...]:
+        return (self.pictures or self.cubes) if view == "rgb" else (self.cubes or self.pictures)
 
     @property
     def hyperspectral(self) -> bool:

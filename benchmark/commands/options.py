@@ -3,6 +3,7 @@
 `datasets`, `sequences` and `trackers` each pass a list, or None if not given. `workspace` passes a Path.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -49,3 +50,18 @@ workspace = click.option(
     default=lambda: Path(load_config().workspace).expanduser(),
     help="The folder of stored runs.  [default: runs]",
 )
+workers = click.option(
+    "--workers", type=int, help="Sequences at once.  [default: what the cores, GPUs and memory allow]"
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+
+
+def process(command: Callable[..., None]) -> Callable[..., None]:
+    """How a tracker's process is set up: `threads`, `seed` and `timeout`."""
+    for name, default, text in (
+        ("--timeout", 300.0, "Seconds that a tracker may spend on one frame."),
+        ("--seed", 0, "For Python, NumPy, torch and OpenCV."),
+        ("--threads", 1, "Threads per tracker. Another number makes another run."),
+    ):
+        command = click.option(name, default=default, show_default=True, help=text)(command)
+    return command

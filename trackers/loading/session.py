@@ -33,7 +33,12 @@ class Session:
     """`imports` are the modules that a pickled target uses. `seed` is in force while the tracker is built."""
 
     def __init__(
-        self, target: str | bytes, arguments: Mapping[str, Any], imports: Iterable[str], threads: int, seed: int
+        self,
+        target: str | bytes,
+        arguments: Mapping[str, Any],
+        imports: Iterable[str],
+        threads: int,
+        seed: int,
     ) -> None:
         self._reads = Reads()
         self._arguments, self._seed = arguments, seed
@@ -48,6 +53,7 @@ class Session:
                 import_module(name)
         if "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(threads)
+        self._reads.watch_safetensors(self._own_modules())
         self._fresh = FreshTrackers(self._build, self._own_modules)
         self._identity = self._identify()
 

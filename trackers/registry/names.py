@@ -34,19 +34,19 @@ def resolve(tracker: Any, variants: Variants | None = None) -> TrackerSpec:
 
         return object_spec(tracker)
     name, given = parse_spec(tracker)
-    others = dict(variants or {})
-    if name in others:
-        if name in BUILT_IN or name in FAMILIES:
-            raise UsageError(f"the variant {name!r} has the name of a built-in tracker: give it another")
-        settings = dict(others.pop(name))
-        spec = resolve(settings.pop("tracker"), others)
-        spec = _configure(replace(spec, label=name), settings)
-    else:
-        spec = _look_up(name, others)
+    base, settings, unused = name, given, dict(variants or {})
+    while base in unused:
+        if base in BUILT_IN or base in FAMILIES:
+            raise UsageError(f"the variant {base!r} has the name of a built-in tracker: give it another")
+        variant = dict(unused.pop(base))
+        base, inline = parse_spec(variant.pop("tracker"))
+        settings = {**inline, **variant, **settings}
+    spec = _configure(_look_up(base, unused), settings)
+    label = name if name in (variants or {}) else spec.label
+    if label != spec.label and spec.label.endswith(".compact") and "compact" not in label:
+        label += ".compact"  # a compact model's score must not pass for the authors'
     shown = {key: value for key, value in given.items() if key != "python"}
-    return replace(
-        _configure(spec, given), label=join_spec(spec.label, shown), aliases=(join_spec(name, given),)
-    )
+    return replace(spec, label=join_spec(label, shown), aliases=(join_spec(name, given),))
 
 
 def available(variants: Variants | None = None) -> dict[str, str]:
@@ -91,7 +91,7 @@ def _look_up(name: str, variants: Variants) -> TrackerSpec:
 
 
 def _configure(spec: TrackerSpec, settings: Mapping[str, Any]) -> TrackerSpec:
-    parameters = {**spec.parameters, **settings}
+    parameters = dict(settings)
     if python := parameters.pop("python", None):
         program = shutil.which(Path(str(python)).expanduser())
         if program is None:

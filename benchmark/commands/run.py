@@ -1,0 +1,55 @@
+"""`bench run`."""
+
+from typing import Any
+
+import click
+
+from . import options
+
+
+@click.command("run")
+@options.trackers
+@options.datasets
+@options.sequences
+@options.workspace
+@options.workers
+@options.process
+@click.option("--repeats", type=int, default=1, help="Runs of each sequence, with consecutive seeds.")
+@options.scheduler
+@click.option("--shard", metavar="I/N", help="Do only part I of N, from 1, and score nothing.")
+@click.option("--format", type=click.Choice(["table", "json", "csv", "md", "latex"]), default="table")
+@click.option("--report/--no-report", default=True, help="Write WORKSPACE/report/index.html at the end.")
+@click.pass_context
+def command(
+    context: click.Context, trackers: list[str] | None, format: str, report: bool, **choices: Any
+) -> None:
+    """Run trackers, print their scores and write the report. Only what is missing is tracked.
+
+    \b
+    Examples:
+      bench run --trackers ours,transt
+      bench run --trackers ours:sip=false,mine.py:Mine --datasets otb100=~/data/OTB
+    """
+    from ..running.run import run
+
+    result = run(trackers or [], **choices)
+    if choices["shard"]:
+        click.echo("When every shard has ended, `bench score` and `bench report` show the results.", err=True)
+        context.exit(bool(result.failures))
+
+    from ...reports.tables import print_scores
+
+    if result.evaluations or format == "json":
+        print_scores(result.evaluations, None, format)
+    for dataset in result.datasets:
+        if dataset.withheld:
+            click.echo(
+                f"{dataset.name} withholds its ground truth: `bench submit` packs the results.", err=True
+            )
+    failed = {(failure.dataset, failure.tracker) for failure in result.failures}
+    faults = {(e.dataset.name, name): why for e in result.evaluations for name, why in e.left_out.items()}
+    for name, tracker in faults.keys() - failed:
+        click.echo(f"Error: {tracker} is not scored on {name}: {faults[name, tracker]}", err=True)
+    if report and (page := result.write_report()):
+        click.echo(f"Report: {page}", err=format != "table")
+    context.exit(bool(result.failures or faults))

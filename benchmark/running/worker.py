@@ -1,0 +1,177 @@
+"""One worker: it does a job at a time, with a host process for each of the job's trackers."""
+
+import os
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...trackers.loading.process import Child, ChildError
+from ...trackers.registry import TrackerSpec
+from .jobs import Job, Outcome, Profile, Settings, Track
+from .shelf import Contents, size_of
+
+THREAD_VARIABLES = (
+    *("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+    *("NUMEXPR_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
+)
+# glibc otherwise hands each frame's memory back to the system, and faults it in again for the next.
+MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+SHELF_BYTES = 8 << 20
+LONGEST_STRETCH = 64
+IDLE_HOSTS = 4
+EXIT_SECONDS = 5.0
+
+OnFrames = Callable[[str, int], None]
+
+
+@dataclass
+class _Host:
+    child: Child
+    profile: Profile | None = None
+    reads: list[tuple[str, str]] = field(default_factory=list)
+    reported: Counter[str] = field(default_factory=Counter)  # how many of the reads, by dataset
+
+
+class Worker:
+    """`gpu` is the one that its trackers see."""
+
+    def __init__(self, settings: Settings, gpu: str | None = None) -> None:
+        self._settings = settings
+        self._hosts: dict[str, _Host] = {}
+        self._killed = False
+        self._environment = {**MALLOC, **os.environ, "PYTHONHASHSEED": "0", "OPENCV_LOG_LEVEL": "SILENT"}
+        self._environment |= dict.fromkeys(THREAD_VARIABLES, str(settings.threads))
+        self._environment |= {"CUDA_VISIBLE_DEVICES": gpu} if gpu else {}
+
+    def profile(self, spec: TrackerSpec) -> Profile | ChildError:
+        """Load the tracker. It stays loaded for the jobs to come."""
+        self.release(keep=set(list(self._hosts)[1 - IDLE_HOSTS :]) - {spec.label})
+        try:
+            return self._load(spec)
+        except ChildError as error:
+            return error
+
+    def facts(self, label: str) -> dict[str, Any]:
+        return self._hosts[label].child.call("facts")
+
+    def execute(self, job: Job, on_frames: OnFrames = lambda label, count: None) -> dict[str, Outcome]:
+        """Each tracker's outcome. One that fails drops out, and the others go on from where they are."""
+        self.release(keep={profile.spec.label for profile in job.trackers})
+        outcomes: dict[str, Outcome] = {}
+        with _shelf_file(len(job.trackers) > 1) as shelf:
+            stamps = self._start(job, shelf, outcomes)
+            if shelf:
+                with suppress(OSError):
+                    shelf.unlink()  # open files outlive their name, so a kill leaves nothing behind
+            done, stretch = 0, 1
+            while done < job.frames and (team := _still_going(job, outcomes)):
+                end = min(done + stretch, job.frames) if len(team) > 1 else job.frames
+                contents: Contents = {}
+                for label in team:
+                    with self._attempt(label, outcomes, tracking=True):
+                        child, reached = self._hosts[label].child, done
+                        while reached < end:
+                            before = reached
+                            reached, contents = child.call("advance", end, contents, label != team[-1])
+                            on_frames(label, reached - before)
+                stretch = max(1, min(LONGEST_STRETCH, SHELF_BYTES * (end - done) // (size_of(contents) or 1)))
+                done = end
+            self._finish(job, stamps, outcomes)
+        return outcomes
+
+    def release(self, keep: set[str] | frozenset[str] = frozenset()) -> None:
+        for label in self._hosts.keys() - keep:
+            self._hosts.pop(label).child.close(EXIT_SECONDS)
+
+    def kill(self) -> None:
+        """From another thread: end the hosts, so that `execute` returns at once."""
+        self._killed = True
+        for host in list(self._hosts.values()):
+            host.child.kill()
+
+    def _load(self, spec: TrackerSpec) -> Profile:
+        settings = self._settings
+        command = [sys.executable, "-P", "-c", f"from {__package__}.host import main; main()"]
+        host = self._hosts[spec.label] = _Host(Child(command, self._environment, settings.folder, True))
+        if self._killed:
+            host.child.kill()
+        session = spec.target, spec.arguments, spec.pickle_imports, settings.threads, settings.seed
+        timeouts = settings.timeout, settings.loading_timeout
+        try:
+            identity, facts, reads = host.child.call(
+                "load", spec.python, timeouts, settings.import_path, *session
+            )
+        except ChildError:
+            self._hosts.pop(spec.label).child.close()
+            raise
+        host.profile, host.reads = Profile(spec, identity, facts, reads), list(reads.items())
+        return host.profile
+
+    def _start(self, job: Job, shelf: Path | None, outcomes: dict[str, Outcome]) -> dict[str, str]:
+        stamps: dict[str, str] = {}
+        for planned in job.trackers:
+            label = planned.spec.label
+            with self._attempt(label, outcomes):
+                loaded = self._hosts[label].profile if label in self._hosts else self._load(planned.spec)
+                assert loaded
+                if changed := [
+                    key for key, value in planned.identity.items() if loaded.identity[key] != value
+                ]:
+                    what = changed[0].replace("_hash", "").replace("data", "weights")
+                    raise ChildError("input", f"its {what} changed since the run began: run it again")
+                child = self._hosts[label].child
+                child.call(
+                    "start", job.video, job.box, self._settings.seed + job.repeat, shelf, job.threads_ahead
+                )
+                stamps = stamps or child.call("stamps")
+        return stamps
+
+    def _finish(self, job: Job, stamps: dict[str, str], outcomes: dict[str, Outcome]) -> None:
+        inputs: dict[str, dict[str, str]] = {}
+        for label in _still_going(job, outcomes):
+            with self._attempt(label, outcomes):
+                host = self._hosts[label]
+                boxes, times, views, reads = host.child.call("finish")
+                host.reads += reads.items()
+                if unknown := views - inputs.keys():
+                    inputs |= host.child.call("contents", {view: stamps[view] for view in unknown})
+                # A file that was read for an earlier dataset may still be in the tracker's memory.
+                news = dict(host.reads[host.reported[job.dataset] :])
+                host.reported[job.dataset] = len(host.reads)
+                outcomes[label] = Track(boxes, times, {view: inputs[view] for view in sorted(views)}, news)
+
+    @contextmanager
+    def _attempt(self, label: str, outcomes: dict[str, Outcome], tracking: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except ChildError as error:
+            if error.kind == "death" and label in self._hosts:
+                self._hosts.pop(label).child.close()
+            elif tracking and error.kind == "exception":
+                with suppress(ChildError):
+                    frame = self._hosts[label].child.call("position")
+                    error = ChildError(error.kind, f"{error.message} (frame {frame})", error.details)
+            outcomes[label] = error
+
+
+def _still_going(job: Job, outcomes: dict[str, Outcome]) -> list[str]:
+    return [profile.spec.label for profile in job.trackers if profile.spec.label not in outcomes]
+
+
+@contextmanager
+def _shelf_file(wanted: bool) -> Iterator[Path | None]:
+    if not wanted:
+        yield None
+        return
+    descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".frames")
+    os.close(descriptor)
+    try:
+        yield Path(name)
+    finally:
+        with suppress(OSError):
+            Path(name).unlink()
