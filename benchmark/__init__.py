@@ -13,12 +13,16 @@ if TYPE_CHECKING:
     from .publishing import export as export
     from .publishing import report as report
     from .publishing import video as video
+    from .running.check import check as check
     from .running.run import run as run
+    from .running.speed import speed as speed
+    from .running.sweep import sweep as sweep
     from .scoring import evaluate as evaluate
     from .scoring import score_boxes as score_boxes
     from .submission import submit as submit
 
 MODULES = {
+    "check": ".running.check",
     "compare": ".dataframes",
     "curves": ".dataframes",
     "evaluate": ".scoring",
@@ -29,7 +33,9 @@ MODULES = {
     "run": ".running.run",
     "score": ".dataframes",
     "score_boxes": ".scoring",
+    "speed": ".running.speed",
     "submit": ".submission",
+    "sweep": ".running.sweep",
     "to_got10k": "..trackers.got10k",
     "video": ".publishing",
 }

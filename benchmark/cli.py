@@ -1,5 +1,6 @@
 """The `bench` command. A subcommand's module is imported only when it is called."""
 
+import os
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any
@@ -38,6 +39,11 @@ class LazyGroup(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["score"]:  # set before NumPy loads: its idle threads would spin beside the scorer's
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         from ..datasets import InputError, UsageError

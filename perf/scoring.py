@@ -37,7 +37,8 @@ for tracker in Path(sys.argv[2]).iterdir():
     for name, true_boxes in truth.items():
         boxes = np.loadtxt(tracker / name, delimiter=",")
         boxes[0] = true_boxes[0]
-        curves.append(experiment._calc_curves(rect_iou(boxes, true_boxes), center_error(boxes, true_boxes))[0])
+        overlaps, errors = rect_iou(boxes, true_boxes), center_error(boxes, true_boxes)
+        curves.append(experiment._calc_curves(overlaps, errors)[0])
     scores[tracker.name] = np.mean(curves)
 print(json.dumps({"seconds": time.perf_counter() - started, "auc": scores}))
 """
@@ -107,7 +108,8 @@ def main() -> None:
             )
     medians = {label: statistics.median(values) for label, values in seconds.items()}
     for label, median in medians.items():
-        print(f"{label:30} {median:6.2f} s  {median / medians['bench score, no cache']:5.1f}×")
+        ratio, rounds = median / medians["bench score, no cache"], seconds[label]
+        print(f"{label:30} {median:6.2f} s ({min(rounds):.2f} to {max(rounds):.2f})  {ratio:5.1f}×")
     print(f"peak memory of bench score: {peak:.0f} MB, with {options.sets} sets")
 
 

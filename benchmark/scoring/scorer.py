@@ -124,6 +124,8 @@ def batched(dataset: Dataset) -> list[list[Sequence]]:
 
 
 def tally_trackers(dataset: Dataset, protocol: Protocol, trackers: list[ResultSet]) -> list[Tallies]:
+    # Once glibc has seen a block this large freed, it reuses each batch's memory and spares the page faults.
+    np.empty(30 << 20, np.uint8)
     batches = [Batch(sequences, protocol) for sequences in batched(dataset)]
     caches = [TallyCache(repr((dataset.name, protocol, t.source, t.name, t.corners))) for t in trackers]
     pool = ThreadPoolExecutor(THREADS)

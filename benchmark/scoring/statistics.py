@@ -10,12 +10,12 @@ Array = NDArray[np.float64]
 CONFIDENCE = 0.95
 RESAMPLES = 2000
 SIGN_FLIPS = 4999
-BLOCK_CELLS = 1 << 20
+BLOCK_CELLS = 1 << 16
 
 
 def _blocks(draws: int, sequences: int) -> Iterator[int]:
     """Numbers of draws that keep memory flat however many sequences there are."""
-    step = max(BLOCK_CELLS // sequences, 1)
+    step = max(BLOCK_CELLS // sequences, 16)
     return (min(step, draws - start) for start in range(0, draws, step))
 
 

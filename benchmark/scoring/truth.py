@@ -16,7 +16,7 @@ Mask = NDArray[np.bool_]
 
 def centres(boxes: Array) -> Array:
     """2×frames centres of 4×frames boxes. The toolkits' half pixel is kept, since it decides ties."""
-    return boxes[:2] + (boxes[2:] - 1) / 2
+    return boxes[:2] + (boxes[2:] - 1) * 0.5
 
 
 class Truth:
