@@ -12,6 +12,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from collections.abc import Sequence as Items
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -46,13 +47,9 @@ class Workspace:
         """The run that was last asked for under each name."""
         return [run for run, _ in self._current(self._folder(dataset))]
 
-    def history(self) -> list[tuple[str, StoredRun, bool]]:
-        """Every run, with its dataset's name and whether its bare name means it."""
-        return [
-            (run.record["dataset"], run, run.label == run.record["label"])
-            for folder in sorted(self.root.glob("results/*"))
-            for run in self._all(folder)
-        ]
+    def history(self) -> list[StoredRun]:
+        """Every run on every dataset. Earlier ones under a name are labelled `name@fingerprint`."""
+        return [run for folder in sorted(self.root.glob("results/*")) for run in self._all(folder)]
 
     def find(self, dataset: Dataset, name: str) -> StoredRun:
         """The run that a label, a family's name, a spec as it was typed, or `label@fingerprint` means."""
@@ -94,7 +91,9 @@ class Workspace:
     def create(self, dataset: Dataset, run: StoredRun, record: Mapping[str, Any]) -> None:
         """Write the record of a new run. An existing run keeps its own."""
         if not (run.folder / "run.json").is_file():
-            write_json(run.folder / "run.json", {"label": run.label, "dataset": dataset.name, **record})
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            heading = {"label": run.label, "dataset": dataset.name, "created": now}
+            write_json(run.folder / "run.json", {**heading, **record})
 
     def make_current(self, dataset: Dataset, run: StoredRun, aliases: Iterable[str] = ()) -> None:
         """From now on the run's bare name means this run."""
@@ -113,7 +112,7 @@ class Workspace:
         times: Items[BySequence] | None,
         source: str,
     ) -> StoredRun:
-        """Store results made elsewhere. `boxes` and `times` have a mapping by sequence for each repetition."""
+        """Store results made elsewhere. `boxes` and `times` have a mapping for each repetition."""
         content = [
             [
                 {

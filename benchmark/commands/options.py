@@ -53,6 +53,7 @@ workspace = click.option(
 workers = click.option(
     "--workers", type=int, help="Sequences at once.  [default: what the cores, GPUs and memory allow]"
 )
+table_or_json = click.option("--format", type=click.Choice(["table", "json"]), default="table")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 
 

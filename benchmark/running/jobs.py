@@ -60,6 +60,7 @@ class Job:
     """One pass of some trackers over one video. Of the ground truth, it holds the first box alone.
 
     `frames` is how many to track. `threads_ahead` decode coming frames meanwhile.
+    `hash_input` is for results that will be stored.
     """
 
     dataset: str
@@ -70,6 +71,7 @@ class Job:
     trackers: tuple[Profile, ...]
     repeat: int = 0
     threads_ahead: int = 0
+    hash_input: bool = True
 
 
 @dataclass(frozen=True)

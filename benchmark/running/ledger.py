@@ -1,7 +1,6 @@
 """Which stored run a tracker continues, what is left to do in it, and how results enter it."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,6 +33,18 @@ def recipe_of(profile: Profile, settings: Settings) -> dict[str, Any]:
     }
 
 
+def continued_run(
+    workspace: Workspace, dataset: Dataset, profile: Profile, settings: Settings
+) -> StoredRun | None:
+    """The run that the tracker's name means, if the tracker is still the one that made it."""
+    run = workspace.current(dataset, profile.spec.label)
+    return run if run and run.record.get("recipe") == _recipe_hash(profile, settings) else None
+
+
+def _recipe_hash(profile: Profile, settings: Settings) -> str:
+    return fingerprint([profile.spec.label, recipe_of(profile, settings)])
+
+
 class Ledger:
     """One tracker's run on one dataset.
 
@@ -58,19 +69,17 @@ class Ledger:
         self._anchors["<project>"] = workspace.root.absolute().parent
         self._hash = cache(lambda path: file_hash(path) if path.is_file() else None)
 
-        digits = base = fingerprint([spec.label, recipe])
-        current = workspace.current(dataset, spec.label)
-        donor = current if current and current.record.get("recipe") == base else None
+        digits = base = _recipe_hash(profile, settings)
+        donor = continued_run(workspace, dataset, profile, settings)
         if donor and not any(self._changes(donor)):
             digits = donor.fingerprint
         else:
             while any(changes := self._changes(earlier := workspace.at(dataset, spec.label, digits))):
                 digits, donor = fingerprint([digits, changes]), donor or earlier
         self.run = workspace.at(dataset, spec.label, digits, repeats)
-        made = datetime.now(UTC).isoformat(timespec="seconds")
         facts = {key: profile.facts[key] for key in ("hardware", "source_files", "defaults")}
         facts["weights"] = weights.describe(spec.weights) if spec.weights else {}
-        workspace.create(dataset, self.run, {"recipe": base, "created": made, **recipe, **facts})
+        workspace.create(dataset, self.run, {"recipe": base, **recipe, **facts})
         self._lock = FileLock(self.run.folder / ".lock")
         with self._lock:
             self._note_reads(profile.reads)

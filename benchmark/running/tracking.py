@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
-from ...datasets import Dataset, InputError, UsageError
+from ...datasets import Dataset, InputError
 from ...trackers.loading.process import ChildError
 from ...trackers.registry import TrackerSpec
 from ..workspace import Workspace, file_name
@@ -37,7 +37,7 @@ class Tracking:
             if isinstance(profile, Profile):
                 self.profiles.append(profile)
             elif profile.kind == "usage":
-                raise UsageError(f"{spec.label}: {profile.message}")
+                raise profile.as_refusal(spec.label)
             else:
                 log = workspace.root / "failures" / f"{file_name(spec.label)}.log"
                 self.failures.append(Failure.saved(profile, log, spec.label))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ...trackers.loading.process import Child, ChildError
 from ...trackers.registry import TrackerSpec
@@ -47,6 +47,14 @@ class Worker:
         self._environment = {**MALLOC, **os.environ, "PYTHONHASHSEED": "0", "OPENCV_LOG_LEVEL": "SILENT"}
         self._environment |= dict.fromkeys(THREAD_VARIABLES, str(settings.threads))
         self._environment |= {"CUDA_VISIBLE_DEVICES": gpu} if gpu else {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, *details: Any) -> None:
+        if kind:
+            self.kill()
+        self.release()
 
     def profile(self, spec: TrackerSpec) -> Profile | ChildError:
         """Load the tracker. It stays loaded for the jobs to come."""
@@ -128,7 +136,8 @@ class Worker:
                 child.call(
                     "start", job.video, job.box, self._settings.seed + job.repeat, shelf, job.threads_ahead
                 )
-                stamps = stamps or child.call("stamps")
+                if job.hash_input and not stamps:
+                    stamps = child.call("stamps")
         return stamps
 
     def _finish(self, job: Job, stamps: dict[str, str], outcomes: dict[str, Outcome]) -> None:
@@ -138,6 +147,7 @@ class Worker:
                 host = self._hosts[label]
                 boxes, times, views, reads = host.child.call("finish")
                 host.reads += reads.items()
+                views &= stamps.keys()
                 if unknown := views - inputs.keys():
                     inputs |= host.child.call("contents", {view: stamps[view] for view in unknown})
                 # A file that was read for an earlier dataset may still be in the tracker's memory.

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ...datasets import UsageError
+from ...datasets import InputError, UsageError
 from ..base import Tracker
 
 
@@ -70,7 +70,7 @@ def instantiate(factory: Callable[..., Any], arguments: Mapping[str, Any]) -> An
     name = factory.__name__
     missing = sorted(getattr(factory, "__abstractmethods__", ()))
     if missing:
-        raise UsageError(f"{name} lacks the method {' and '.join(missing)}")
+        raise InputError(f"{name} lacks the method {' and '.join(missing)}")
     signature = inspect.signature(factory)
     try:
         signature.bind(**arguments)

@@ -49,7 +49,7 @@ class FreshTrackers:
 
 
 def reachable(root: Any, outside: Iterable[int]) -> list[Any]:
-    """The objects that belong to `root`: not classes, modules, functions' insides or those with an id `outside`."""
+    """What `root` holds, short of classes, modules, functions' insides and the ids `outside`."""
     seen, waiting, found = set(outside), [root], []
     while waiting:
         thing = waiting.pop()

@@ -30,6 +30,10 @@ class ChildError(Exception):
     def __str__(self) -> str:
         return self.message
 
+    def as_refusal(self, tracker: str) -> Exception:
+        """For a command that cannot go on without the tracker."""
+        return (UsageError if self.kind == "usage" else InputError)(f"{tracker} did not load: {self}")
+
     @classmethod
     def of(cls, error: BaseException) -> ChildError:
         if isinstance(error, ChildError):

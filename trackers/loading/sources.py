@@ -96,7 +96,7 @@ class Sources:
 def _providers(module: str, name: str) -> list[str]:
     """The modules behind `from module import name`.
 
-    This project's packages re-export much that a tracker does not use, so there the name is traced to its source.
+    This project's packages re-export much that a tracker does not use, so there the name is traced home.
     """
     spec = _find(module) if module.partition(".")[0] == OWN_PACKAGE else None
     if not (spec and spec.submodule_search_locations):

@@ -14,7 +14,7 @@ class TrackerSpec:
     """`target` is `module:Class` or `/path/file.py:Class`, or a pickle of what has no file of its own.
 
     `pickle_digest` stands for such a pickle's code and data, and `pickle_imports` for the modules it uses.
-    `python` is the interpreter of another environment. `aliases` are other names that the user may call it by.
+    `python` is the interpreter of another environment. `aliases` are the spec as it was typed.
     """
 
     label: str
