@@ -7,29 +7,27 @@ import numpy as np
 import simplejpeg
 from numpy.typing import NDArray
 
+from . import png
 from .errors import InputError
 from .mosaic import Sensor
 
-JPEG, PNG = b"\xff\xd8", b"\x89PNG"
+JPEG = b"\xff\xd8"
 # libjpeg's warnings that mean lost pixels. Its others, such as about stray bytes, occur in public datasets.
 LOST_PIXELS = re.compile(r"premature end|bad \w+ code|instead of RST", re.IGNORECASE)
 
 
 def read_image(path: Path) -> NDArray:
     """The file's own channels and depth."""
-    return _decode(path, _read(path), as_picture=False)
+    encoded = _read(path)
+    _strict_jpeg(path, encoded)
+    return _decode(path, encoded, as_picture=False)
 
 
 def read_picture(path: Path) -> NDArray[np.uint8]:
     """H×W×3 RGB, as stored: annotations ignore EXIF rotation."""
     encoded = _read(path)
-    if encoded.startswith(JPEG):
-        try:
-            return simplejpeg.decode_jpeg(encoded)
-        except ValueError as warning:
-            if LOST_PIXELS.search(str(warning)):
-                raise InputError(f"{path}: broken image file ({warning})") from warning
-    return _decode(path, encoded, as_picture=True)
+    picture = _strict_jpeg(path, encoded)
+    return _decode(path, encoded, as_picture=True) if picture is None else picture
 
 
 def read_mosaic(sensor: Sensor, path: Path) -> NDArray:
@@ -48,17 +46,26 @@ def _read(path: Path) -> bytes:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
+def _strict_jpeg(path: Path, encoded: bytes) -> NDArray[np.uint8] | None:
+    """None for another format, or for a JPEG that is odd but whole."""
+    try:
+        return simplejpeg.decode_jpeg(encoded) if encoded.startswith(JPEG) else None
+    except ValueError as warning:
+        if LOST_PIXELS.search(str(warning)):
+            raise InputError(f"{path}: broken image file ({warning})") from warning
+        return None
+
+
 def _decode(path: Path, encoded: bytes, as_picture: bool) -> NDArray:
     import cv2
 
-    # Checked here, since libpng would print a line of its own that names no file.
-    if not encoded or (encoded.startswith(PNG) and encoded.rfind(b"IEND") < 0):
-        raise InputError(f"{path}: broken image file (cut short)")
     flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION if as_picture else cv2.IMREAD_UNCHANGED
     try:
-        image = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags)
-    except cv2.error as error:
-        raise InputError(f"{path}: broken image file ({error.err})") from error
+        if encoded.startswith(png.SIGNATURE):
+            encoded = png.inflated(encoded)
+        image = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags) if encoded else None
+    except (ValueError, cv2.error) as error:
+        raise InputError(f"{path}: broken image file ({getattr(error, 'err', error)})") from error
     if image is None:
         raise InputError(f"{path}: broken image file")
     return image
