@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..datasets import load_dataset as load_dataset
+    from ..datasets.synthetic import generate as generate
     from ..trackers.got10k import to_got10k as to_got10k
+    from .ablation import ablate as ablate
     from .dataframes import compare as compare
     from .dataframes import curves as curves
     from .dataframes import score as score
+    from .diagnosis import diagnose as diagnose
     from .importing import import_results as import_results
     from .publishing import export as export
     from .publishing import report as report
@@ -20,13 +23,17 @@ if TYPE_CHECKING:
     from .scoring import evaluate as evaluate
     from .scoring import score_boxes as score_boxes
     from .submission import submit as submit
+    from .training import train as train
 
 MODULES = {
+    "ablate": ".ablation",
     "check": ".running.check",
     "compare": ".dataframes",
     "curves": ".dataframes",
+    "diagnose": ".diagnosis",
     "evaluate": ".scoring",
     "export": ".publishing",
+    "generate": "..datasets.synthetic",
     "import_results": ".importing",
     "load_dataset": "..datasets",
     "report": ".publishing",
@@ -37,6 +44,7 @@ MODULES = {
     "submit": ".submission",
     "sweep": ".running.sweep",
     "to_got10k": "..trackers.got10k",
+    "train": ".training",
     "video": ".publishing",
 }
 __all__ = list(MODULES)

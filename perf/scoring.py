@@ -61,13 +61,9 @@ def timed(command: list, cache: Path) -> tuple[float, float, str]:
     with tempfile.TemporaryFile("w+") as output:
         started, peak = time.perf_counter(), 0
         process = psutil.Popen(command, stdout=output, env=environment)
-        while True:
-            try:
-                peak = max(peak, process.memory_info().rss)
-                status = process.wait(0.01)
-                break
-            except psutil.TimeoutExpired:
-                continue
+        while (status := process.poll()) is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.005)
         seconds = time.perf_counter() - started
         if status:
             raise subprocess.CalledProcessError(status, command)

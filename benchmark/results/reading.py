@@ -25,6 +25,8 @@ MAX_ROW_BYTES = 512
 MAX_SPARE_BYTES = 1 << 20
 EARLY_ROWS = 3
 CONFIRMING_ROWS = 10
+# By how much of the initial size one reading must beat the other. Near the origin they almost agree.
+NARROW_MARGIN, WIDE_MARGIN = 0.05, 0.4
 MAX_CAUSES = 3
 
 
@@ -120,29 +122,32 @@ def _size_errors(row: list[float], width: float, height: float) -> tuple[float, 
     )
 
 
-def written_as_corners(rows: Array, first_box: Array) -> bool | None:
+def written_as_corners(rows: Array, first_box: Array, margin: float = NARROW_MARGIN) -> bool | None:
     """What rows near the start show against the initial box; None where both readings are plausible."""
     _, _, width, height = first_box.tolist()
     if not (width > 0 and height > 0):
         return None
     for row in rows.tolist():
         as_size, as_corners = _size_errors(row, width, height)
-        if min(as_size, as_corners) < 1 and abs(as_size - as_corners) > max(min(as_size, as_corners), 0.05):
+        if min(as_size, as_corners) < 1 and abs(as_size - as_corners) > max(min(as_size, as_corners), margin):
             return as_corners < as_size
     return None
 
 
 def _as_sizes(boxes: Array, sequence: Sequence, place: Place, corners: bool) -> Array:
-    """The first row is no evidence: authors copy it from the annotations, in either form."""
+    """The first row alone is no evidence: authors copy it from the annotations, in either form."""
     truth = sequence.groundtruth
-    evidence = written_as_corners(boxes[1 : 1 + EARLY_ROWS], truth[0])
+    first = written_as_corners(boxes[:1], truth[0])
+    evidence = written_as_corners(
+        boxes[1 : 1 + EARLY_ROWS], truth[0], NARROW_MARGIN if first else WIDE_MARGIN
+    )
     if evidence is not None and evidence != corners and _fits_better_as_corners(boxes, truth) == evidence:
         cause = "corners x1, y1, x2, y2 where x, y, w, h are expected; --corners reads them as corners"
         raise WrongForm(f"{place(1)}: {cause if evidence else 'x, y, w, h among files of corners'}")
     if not corners:
         return boxes
     converted = from_corners(boxes)
-    if written_as_corners(boxes[:1], truth[0]) is False:
+    if first is False:
         converted[0] = boxes[0]
     return converted
 

@@ -74,12 +74,13 @@ def evaluate_all(
 ) -> list[Evaluation]:
     """`evaluate` each dataset under each of some protocols, given as `a,b` or `all`.
 
-    Without `datasets`, they are those that the workspace has runs on.
+    Without `datasets`, they are those that the workspace has runs on, less any that only a server can score.
     """
+    chosen = open_datasets(datasets or open_workspace(options.get("workspace")).dataset_specs(), sequences)
+    if not datasets:
+        chosen = [dataset for dataset in chosen if not dataset.withheld] or chosen
     evaluations = []
-    for dataset in open_datasets(
-        datasets or open_workspace(options.get("workspace")).dataset_specs(), sequences
-    ):
+    for dataset in chosen:
         names = protocols_for(dataset) if protocol == "all" else protocol.split(",")
         evaluations += [evaluate(dataset, protocol=name.strip(), **options) for name in names]
     return evaluations

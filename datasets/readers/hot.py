@@ -51,7 +51,7 @@ def read(request: Request) -> Listing:
     if named and subfolders(request.root):  # its twin, of cubes or false colour, lies beside it
         request = replace(request, root=request.root.parent, view=request.view or named[1].lower())
     folder, split = find_split(request, splits)
-    found = _by_sensor(folder) or _by_sequence(folder, request.view) or _annotations_alone(folder, request)
+    found = _by_sensor(folder) or _by_sequence(folder, request) or _annotations_alone(folder, request)
     sensor = request.view if request.view in SENSORS else None
     if request.view == "rgb" and any(places.sensor for places in found.values()):
         raise InputError(f"{folder}: has no RGB folders")
@@ -99,24 +99,28 @@ def _by_sensor(split: Path) -> dict[str, Places]:
     return found
 
 
-def _by_sequence(split: Path, view: str | None) -> dict[str, Places]:
+def _by_sequence(split: Path, request: Request) -> dict[str, Places]:
     """`<seq>/{HSI,HSI-FalseColor,RGB}/`. The RGB camera has ground truth of its own."""
     found = {}
     for sequence in subfolders(split):
         homes = _nested(sequence)
         inner = dict(_inner_folders(homes))
-        if view == "rgb":
+        if request.view == "rgb":
             if "rgb" in inner:
                 found[sequence.name] = Places(pictures=_nested(inner["rgb"]))
         elif inner.keys() & {"hsi", "hsifalsecolor"}:
             cubes, pictures = (
                 _nested(inner[key]) if key in inner else [] for key in ("hsi", "hsifalsecolor")
             )
-            found[sequence.name] = Places("vis", cubes, pictures, homes)
+            found[sequence.name] = Places(request.view or "vis", cubes, pictures, homes)
         elif FrameFolder.find(homes, MOSAICS):
-            found[sequence.name] = Places("vis", cubes=homes)
+            if request.kind != "hot2020" and not request.view:
+                raise InputError(
+                    f"{split}: nothing says which sensor this is; name it, as in {request.kind}:nir"
+                )
+            found[sequence.name] = Places(request.view or "vis", cubes=homes)
         elif first_file(homes, ANNOTATIONS) or FrameFolder.find(homes, PICTURES):
-            found[sequence.name] = Places("vis", pictures=homes)
+            found[sequence.name] = Places(request.view or "vis", pictures=homes)
     return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from ..names import Names
 from ..sequence import Sequence
 
 Boxes = NDArray[np.float64]
+Found = TypeVar("Found", File, Path)
 
 NOT_ANNOTATIONS = {"list", "readme", "license", "attributes", "description", "testing_set", "training_set"}
 SPLIT_FOLDERS = {
@@ -109,17 +111,17 @@ def loose_annotations(root: Path) -> dict[str, File]:
     return annotations
 
 
-def add_once(found: dict[str, File], name: str, file: File) -> None:
+def add_once(found: dict[str, Found], name: str, file: Found) -> None:
     if name in found:
         raise InputError(f"two files for the sequence {name}: {found[name]} and {file}")
     found[name] = file
 
 
-def by_known_name(annotations: Mapping[str, File], known: Iterable[str]) -> dict[str, File]:
-    """The annotations that belong to a benchmark, under its own spelling of their names."""
+def by_known_name(places: Mapping[str, Found], known: Iterable[str]) -> dict[str, Found]:
+    """The files or folders that belong to a benchmark, under its own spelling of their names."""
     names = Names(known)
-    found: dict[str, File] = {}
-    for spelling, file in annotations.items():
+    found: dict[str, Found] = {}
+    for spelling, file in places.items():
         if name := names.match(spelling):
             add_once(found, name, file)
     return found

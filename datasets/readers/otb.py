@@ -16,20 +16,16 @@ def read(request: Request) -> Listing:
     folders = {folder.name.casefold(): folder for folder in subfolders(request.root)}
     loose = by_known_name(loose_annotations(request.root), rows)
     # Some copies give each of two targets a folder of its own, such as `Jogging-1`.
-    own_folders = by_known_name({folder.name: DiskFile(folder) for folder in folders.values()}, rows)
+    own_folders = by_known_name(folders, rows)
     clips = []
     for name, row in rows.items():
-        if name in own_folders:
-            folder = Path(str(own_folders[name]))
-            annotation = first_file([folder], [row["annotation"], "groundtruth_rect.txt"])
-        elif folder := folders.get(row["folder"].casefold()):  # type: ignore[assignment]
-            annotation = first_file([folder], [row["annotation"]])
-        elif name in loose:
-            annotation = None
-        else:
-            continue
-        file = annotation or loose.get(name) or DiskFile(folder / row["annotation"])
-        clips.append(Clip(name, file, partial(_build, row, folder)))
+        folder = own_folders.get(name) or folders.get(row["folder"].casefold())
+        annotation = loose.get(name)
+        if folder:
+            spellings = [row["annotation"], *(["groundtruth_rect.txt"] if name in own_folders else [])]
+            annotation = first_file([folder], spellings) or annotation or DiskFile(folder / row["annotation"])
+        if annotation:
+            clips.append(Clip(name, annotation, partial(_build, row, folder)))
     return Listing(clips, {name: int(row["frames"]) - _skipped(name) for name, row in rows.items()})
 
 

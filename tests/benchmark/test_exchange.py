@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from trackbench import benchmark
 from trackbench.benchmark import compare, curves, score
 from trackbench.benchmark.cli import main
 
@@ -127,3 +128,16 @@ def test_every_protocol_in_one_table():
     assert len(rows) == 11
     assert dict(rows)["otb"] == "0.9524"
     assert dict(rows)["trackingnet"] == rows[0][1] == "1.0000"
+
+
+def test_a_test_split_in_the_workspace_does_not_stop_the_others_being_scored():
+    Path("first").mkdir()
+    Path("first/vis-ball.txt").write_text("50,50,20,20")
+    assert bench("import rivals --datasets hot=first").exit_code == 0
+    assert "bench submit" in bench("score").stderr
+    bench("import rivals --datasets hot=hot25")
+    assert set(score().dataset) == {"hot25"}
+
+
+def test_every_public_name_resolves():
+    assert all(callable(getattr(benchmark, name)) for name in dir(benchmark))

@@ -42,10 +42,10 @@ def test_one_file_of_corners_puts_the_whole_tracker_in_doubt(dataset, write, tmp
         assert evaluate(dataset, results=tmp_path, **options).trackers == ()
 
 
-def test_one_jump_near_the_origin_is_not_corners():
-    truth = np.tile([10.0, 10, 50, 50], (9, 1))
-    boxes = truth.copy()
-    boxes[1] = [10, 10, 60, 60]
+@pytest.mark.parametrize(("corner", "rows"), [(15, slice(1, 2)), (5, slice(1, None))])
+def test_one_jump_or_a_generous_box_near_the_origin_is_not_corners(corner, rows):
+    truth = np.tile([corner, corner, 50.0, 50], (9, 1))
+    boxes = to_corners(truth, rows)
     assert read_boxes(Sequence("s", truth), MemoryFile("s.txt", as_text(boxes, 4))).tolist() == boxes.tolist()
 
 

@@ -92,6 +92,13 @@ def test_another_split_never_stands_in(hot2023, spec):
         load_dataset(spec.format(hot2023))
 
 
+def test_the_sensor_of_a_renamed_folder_is_never_guessed(hot2023):
+    folder = (hot2023 / "training/HSI-NIR").rename(hot2023 / "clips")
+    with pytest.raises(InputError, match="which sensor"):
+        load_dataset(f"hot2023={folder}")
+    assert load_dataset(f"hot2023:nir={folder}")[0].video[0].cube.shape == (8, 12, 25)
+
+
 def test_generated_video_is_labelled_whatever_kind_reads_it(hot2023, put):
     put("generated.json", "{}")
     assert load_dataset(f"hot2023={hot2023}/validation").title == "hot2023 (generated video)"
