@@ -41,7 +41,7 @@ def write_report(
         with path.open("rb") as file:
             if GENERATOR.encode() not in file.read(1000):
                 raise InputError(f"{path} is not a trackbench report, so it is kept: choose another folder")
-    write_atomically(path, render_page(_study(evaluations, emphasise, quoted)).encode(errors="replace"))
+    write_atomically(path, render_page(make_study(evaluations, emphasise, quoted)).encode(errors="replace"))
     return path
 
 
@@ -68,7 +68,7 @@ def write_export(
     for what, value, known in [*choices, *(("format", format, FIGURE_FORMATS) for format in formats)]:
         if value not in known:
             raise UsageError(f"unknown {what} {value!r}: choose from {', '.join(map(str, known))}")
-    study = _study(evaluations, emphasise, quoted)
+    study = make_study(evaluations, emphasise, quoted)
     wanted = {}
     for name, numbers in (frames or {}).items():
         sequence = _find_filmed([e.dataset for e in study.evaluations], name)[1]
@@ -116,7 +116,7 @@ def video(
         raise UsageError(f"the first frame, {first}, comes after the last, {last}")
     if not 1 <= fps <= MAX_FPS:
         raise UsageError(f"the frame rate must be from 1 to {MAX_FPS}, not {fps}")
-    study = _study(_evaluated(replace(dataset, sequences=(clip,), full_size=1), choices), emphasise, ())
+    study = make_study(_evaluated(replace(dataset, sequences=(clip,), full_size=1), choices), emphasise)
 
     from ..reports.video import write_video
 
@@ -136,12 +136,17 @@ def _listed(values: Any) -> list[Any]:
     return [values] if isinstance(values, str | Path | Dataset) else list(values)
 
 
-def _study(evaluations: Iterable[Evaluation], emphasise: Iterable[str], quoted: Sources) -> Study:
+def make_study(
+    evaluations: Iterable[Evaluation], emphasise: Iterable[str] = (), quoted: Sources = ()
+) -> Study:
     evaluations = list(evaluations)
     scored = tuple(evaluation for evaluation in evaluations if evaluation.trackers)
     if not scored:
-        reasons = (f"{name}: {reason}" for e in evaluations for name, reason in e.left_out.items())
-        raise InputError(f"no tracker has scores to show ({next(reasons, 'run or import one first')})")
+        for name, reason in (fault for evaluation in evaluations for fault in evaluation.left_out.items()):
+            raise InputError(
+                f"no tracker has complete results (--common allows fewer sequences). {name}: {reason}"
+            )
+        raise InputError("no tracker has scores to show: run or import one first")
     trackers = [tracker for evaluation in scored for tracker in evaluation.trackers]
     styles = assign_styles((tracker.name for tracker in trackers), _listed(emphasise), load_config().styles)
     variants = {tracker.name: _variant(tracker) for tracker in trackers}

@@ -87,9 +87,13 @@ def _tables(study: Study) -> Iterator[tuple[str, Table]]:
         for key in keys[:2] if evaluation.attributes else ():
             yield f"{name}-attributes-{key}", attribute_table(evaluation, key)
         yield f"{name}-sequences", sequence_table(evaluation, keys[0])
-    yield from ablation_tables(study)
-    for table in study.quoted:
-        yield f"quoted-{table.source}-{table.dataset}-{table.where}", quoted_table(table)
+        for base, table in ablation_tables(evaluation, study.variants).items():
+            yield f"{name}-ablation-{base}", table
+    for quoted in study.quoted:
+        yield (
+            f"quoted-{quoted.source.removeprefix('the ')}-{quoted.dataset}-{quoted.where}",
+            quoted_table(quoted),
+        )
 
 
 def _names(study: Study) -> Iterator[str]:
@@ -101,7 +105,7 @@ def _names(study: Study) -> Iterator[str]:
 
 
 def _by_file_name(items: Iterable[tuple[str, Item]]) -> dict[str, Item]:
-    """Names of ASCII letters, digits and hyphens, which suit every file system and LaTeX. No two are alike."""
+    """Distinct names of ASCII letters, digits and hyphens, which suit every file system and LaTeX."""
     named: dict[str, Item] = {}
     for name, item in items:
         words = re.findall(r"[a-z0-9]+|[^\x00-\x7f]", name.lower())
@@ -133,6 +137,7 @@ def _preview(preset: Preset, inputs: list[str], chinese: bool) -> str:
         r"\usepackage{times,amssymb,booktabs,graphicx}",
         *([r"\usepackage{CJKutf8}"] if chinese else []),
         r"\extrafloats{1000}",
+        r"\renewcommand{\floatpagefraction}{0.8}\renewcommand{\dblfloatpagefraction}{0.8}",
         r"\begin{document}",
         *(rf"\input{{{name}}}" for name in inputs),
         r"\end{document}",

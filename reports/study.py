@@ -102,5 +102,7 @@ class Study:
 
 
 def _renamed(evaluation: Evaluation, name: str, title: str) -> Evaluation:
-    values = {field.name: getattr(evaluation.dataset, field.name) for field in fields(Dataset)}
-    return replace(evaluation, dataset=_Titled(**values | {"name": name, "heading": title}))
+    values: dict[str, Any] = {
+        field.name: getattr(evaluation.dataset, field.name) for field in fields(Dataset)
+    }
+    return replace(evaluation, dataset=replace(_Titled(**values, heading=title), name=name))

@@ -15,8 +15,8 @@ EMPHASIS_COLOUR = "#D55E00"
 LINES: dict[str, tuple[float, ...]] = {
     "solid": (),
     "dashed": (4, 1.6),
-    "dotted": (1, 1.3),
-    "dashdot": (5, 1.4, 1, 1.4),
+    "dashdot": (5, 1.2, 1.2, 1.2),
+    "dotted": (1.3, 1),
 }
 MARKERS = "os^Dv<>P"
 
@@ -30,9 +30,10 @@ class Style:
     marker: str = "o"
     marked: bool = False
     emphasised: bool = False
+    outlined: bool = False
 
 
-TRUTH = Style("#F0E442")
+TRUTH = Style("#FFFFFF", outlined=True)
 
 
 def assign_styles(
@@ -40,7 +41,7 @@ def assign_styles(
 ) -> dict[str, Style]:
     """A distinct style for each name. `settings` is the `styles` table of bench.toml.
 
-    A name's colour comes from its hash, so it does not depend on scores and seldom changes when trackers are added.
+    A name's colour comes from its hash, so that scores never change it and other trackers seldom do.
     """
     names = sorted(set(names))
     chosen = {
@@ -52,16 +53,15 @@ def assign_styles(
             raise UsageError(f"cannot emphasise {name!r}: the trackers are {', '.join(names)}")
         emphasised.update(_match(name, names))
 
-    styles = {
-        name: replace(_variant(EMPHASIS_COLOUR, index), emphasised=True)
-        for index, name in enumerate(sorted(emphasised))
-    }
+    styles = {}
     uses = dict.fromkeys(COLOURS, 0)
-    for name in sorted(set(names) - emphasised):
+    for name in names:
         start = zlib.crc32(name.encode(errors="replace")) % len(COLOURS)
         colour = min(COLOURS[start:] + COLOURS[:start], key=uses.__getitem__)
         styles[name] = _variant(colour, uses[colour])
         uses[colour] += 1
+    for index, name in enumerate(sorted(emphasised)):
+        styles[name] = replace(_variant(EMPHASIS_COLOUR, index), emphasised=True)
     for name, entry in chosen.items():
         style = styles[name]
         dashes = LINES.get(entry.get("line", ""), style.dashes)

@@ -34,16 +34,12 @@ def shown_boxes(trackers: Iterable[TrackerScores], sequence: Sequence) -> Array:
     return boxes
 
 
-def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """n×2: the first and last index of each run of True."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2) - (0, 1)
-
-
 def lost_spans(overlap: Array) -> NDArray[np.intp]:
-    """n×2: the first and last frame index of each loss. Frames without a target neither end a loss nor count."""
+    """n×2: the first and last frame index of each loss. Frames without a target are passed over."""
     frames = np.flatnonzero(~np.isnan(overlap))
-    spans = runs(overlap[frames] < LOST_OVERLAP)
-    return frames[spans[spans[:, 1] - spans[:, 0] + 1 >= LOST_FRAMES]]
+    low = np.concatenate([[False], overlap[frames] < LOST_OVERLAP, [False]])
+    spans = np.flatnonzero(low[1:] != low[:-1]).reshape(-1, 2)
+    return frames[spans[spans[:, 1] - spans[:, 0] >= LOST_FRAMES] - (0, 1)]
 
 
 def binned(values: Array, step: int) -> Array:
@@ -59,8 +55,8 @@ def binned(values: Array, step: int) -> Array:
 def telling_frames(values: Array, count: int) -> list[int]:
     """From each of `count` equal stretches of trackers×frames overlaps, the frame where trackers differ most.
 
-    Frames near a stretch's middle are favoured, which keeps the chosen ones apart. A lone tracker is shown at its
-    worst. The first frame, where every tracker is given the answer, is chosen only if there is no other.
+    Frames near a stretch's middle are favoured, which keeps the chosen ones apart. A lone tracker is shown
+    at its worst. The first frame, whose box is given, is chosen only if there is no other.
     """
     frames = np.flatnonzero(~np.isnan(values[:, 1:]).any(axis=0)) + 1
     if not len(frames):

@@ -88,11 +88,13 @@ def _colour(style: Style) -> tuple[int, ...]:
 def _annotate(picture: Picture, boxes: Array, entries: list[Entry], number: int) -> None:
     height, width = picture.shape[:2]
     unit = max(width // 400, 2)
-    for index in [0, *range(len(entries) - 1, 0, -1)]:
-        if not np.isnan(boxes[index, 0]):
-            style, (x, y, w, h) = entries[index].style, boxes[index]
+    for entry, (x, y, w, h) in reversed(list(zip(entries, boxes, strict=True))):
+        if not np.isnan(x):
+            style = entry.style
             left, right = np.clip([x, x + w], -10 * unit, width + 10 * unit)
             top, bottom = np.clip([y, y + h], -10 * unit, height + 10 * unit)
+            if style.outlined:
+                _outline(picture, (left, top, right, bottom), Style("#000000"), unit + 2)
             _outline(picture, (left, top, right, bottom), style, unit + style.emphasised)
     scale = width / 900
     (text_width, text_height), _ = cv2.getTextSize(f"#{number}", cv2.FONT_HERSHEY_SIMPLEX, scale, 1)

@@ -20,7 +20,7 @@ CHOICES = (
         "--results",
         multiple=True,
         type=click.Path(path_type=Path),
-        help="A folder with one subfolder or zip per tracker, or with such a folder per dataset. May be repeated.",
+        help="A folder with a subfolder or zip per tracker, or with such a folder per dataset.",
     ),
     options.trackers,
     options.sequences,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -17,6 +18,8 @@ from .canvas import MUTED, Canvas, Entry, line_properties, shortened, text_width
 from .drawing import Drawing
 
 RADAR_TRACKERS = 7
+# Light enough for black numbers throughout.
+SHADES = ("#FFFBE6", "#D5EEC8", "#92D2CE", "#4BA3DB")
 
 
 def attribute_drawings(evaluation: Evaluation, styles: Mapping[str, Style]) -> Iterator[Drawing]:
@@ -68,21 +71,21 @@ def _draw_radar(
     angles = np.linspace(0, 2 * np.pi, len(parts) + 1)
     spokes = np.stack([np.sin(angles), np.cos(angles)])
     scale = radius / (rings[-1] - rings[0])
-    grid = {"color": "#D5D5D5", "linewidth": 0.5, "zorder": 1}
+    grid: dict[str, Any] = {"color": "#D5D5D5", "linewidth": 0.5, "zorder": 1}
     for ring in rings:
         axes.plot(*spokes * (ring - rings[0]) * scale, **grid)
         x, y = spokes[:, :2].mean(axis=1) * (ring - rings[0]) * scale
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.4, "alpha": 0.85}
-        axes.text(
-            x, y, f"{ring:.2f}", size=canvas.small - 1, color=MUTED, ha="center", va="center", bbox=backing
-        )
+        faint: dict[str, Any] = {"size": canvas.small - 1, "color": MUTED, "zorder": 1.5}
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.4}
+        axes.text(x, y, f"{ring:g}", ha="center", va="center", bbox=backing, **faint)
     for label, (x, y) in zip(labels, spokes.T[:-1], strict=True):
         axes.plot([0, x * radius], [0, y * radius], **grid)
         side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
         axes.text(x * (radius + 0.04), y * (radius + 0.09), label, size=canvas.small, ha=side, va="center")
     for entry, values in reversed(list(zip(entries, scores, strict=True))):
         axes.plot(*spokes * (np.append(values, values[0]) - rings[0]) * scale, **line_properties(entry.style))
-    return canvas.finish(top + size + 0.03 + canvas.legend(entries, 0.05, top + size + 0.03, width - 0.1))
+    bottom = top + size - radius * (1 + spokes[1].min()) + 0.03  # an odd number of spokes leaves room below
+    return canvas.finish(bottom + canvas.legend(entries, 0.05, bottom, width - 0.1))
 
 
 def _draw_heatmap(
@@ -97,7 +100,7 @@ def _draw_heatmap(
     import seaborn  # slow to import, and needed by few figures
 
     small = preset.font_size - 1
-    names = [shortened(entry.name, small, 1.6) for entry in entries]
+    names = [shortened(entry.name, small) for entry in entries]
     left = max(text_width(name, small, bold=True) for name in names) + 0.07
     needed = text_width("0.000", small - 0.5, bold=True) + 0.04
     if left + needed * len(parts) + 0.5 > width:
@@ -111,27 +114,26 @@ def _draw_heatmap(
         shortened(name, small, 1) + ("\n" if upright else " ") + f"({count})" for name, count in parts
     ]
     top = canvas.title(title)
-    top += canvas.lines(2) if upright else max(text_width(heading, small) for heading in headings) + 0.05
+    top += canvas.lines(2.4) if upright else max(text_width(heading, small) for heading in headings) + 0.05
     height = canvas.lines(1.25) * len(entries)
     axes = canvas.axes(left, top, cell * len(parts), height)
     bar_height = min(max(height, 0.5), 1.6)
     bar = canvas.axes(left + cell * len(parts) + 0.06, top + height - max(height, 0.5), 0.07, bar_height)
-    seaborn.heatmap(
-        scores, ax=axes, cbar_ax=bar, cmap="mako_r", linewidths=0.5, xticklabels=False, yticklabels=False
-    )
-    bar.yaxis.set_major_locator(MaxNLocator(max(int(bar_height * 3), 2), steps=[1, 2, 5, 10]))
+    shades = seaborn.blend_palette(SHADES, as_cmap=True)
+    bare = {"xticklabels": False, "yticklabels": False}
+    seaborn.heatmap(scores, ax=axes, cbar_ax=bar, cmap=shades, linewidths=0.5, **bare)
+    bar.yaxis.set_major_locator(MaxNLocator(max(int(bar_height * 4), 3), steps=[1, 2, 5, 10]))
     bar.set_ylabel(metric, size=small)
 
-    mesh = axes.collections[0]
     size = min(small - 0.5, (small - 0.5) * cell / needed)
     for column, values in enumerate(scores.T):
         x = left + (column + 0.5) * cell
-        turn = {"ha": "center", "va": "bottom", "rotation": 0 if upright else 90}
+        turn: dict[str, Any] = {"ha": "center", "va": "bottom", "rotation": 0 if upright else 90}
         canvas.text(x, top - 0.03, headings[column], **turn)
-        for row, (score, colour) in enumerate(zip(ranked(values), mesh.to_rgba(values), strict=True)):
-            ink = "black" if seaborn.utils.relative_luminance(colour) > 0.22 else "white"
-            y = top + canvas.lines(1.25 * row + 0.85)
-            canvas.text(x, y, score.text, score.place == 1, size=size, color=ink, ha="center")
+        for row, score in enumerate(ranked(values)):
+            canvas.text(
+                x, top + canvas.lines(1.25 * row + 0.85), score.text, score.place == 1, size=size, ha="center"
+            )
     for row, (entry, name) in enumerate(zip(entries, names, strict=True)):
         canvas.text(
             left - 0.04, top + canvas.lines(1.25 * row + 0.85), name, entry.style.emphasised, ha="right"

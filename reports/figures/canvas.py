@@ -1,4 +1,4 @@
-"""Layout in inches from the top left corner. It gives exact print sizes, at half the cost of a layout engine."""
+"""Layout in inches from the top left corner. Print sizes are exact, and each file is drawn only once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
@@ -19,7 +20,7 @@ from ..tables.model import printable
 
 MUTED = "#555555"
 HANDLE, HANDLE_GAP, COLUMN_GAP = 0.22, 0.04, 0.09
-MAX_NAME_WIDTH = 2.2
+MAX_NAME_WIDTH = 2.8
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,13 @@ def line_properties(style: Style, width: float = 1.0) -> dict[str, Any]:
     return {
         "color": style.colour,
         "linestyle": (0, style.dashes) if style.dashes else "-",
-        "linewidth": width * (1.8 if style.emphasised else 1),
+        "linewidth": width * (1.7 if style.emphasised else 0.7 if style.outlined else 1),
         "marker": style.marker if style.marked else "",
         "markersize": 2.8,
         "markeredgewidth": 0,
         "solid_capstyle": "butt",
-        "zorder": 2.4 if style.emphasised else 2,
+        "zorder": 2.6 if style.outlined else 2.4 if style.emphasised else 2,
+        "path_effects": [withStroke(linewidth=width * 1.8, foreground="black")] if style.outlined else [],
     }
 
 
@@ -73,7 +75,7 @@ class Canvas:
         self.small = preset.font_size - 1
         self.figure = Figure()
         self._places: list[tuple[Axes, float, float, float, float]] = []
-        top_left = ScaledTranslation(0, 1, self.figure.transFigure)
+        top_left = ScaledTranslation(0, 1, self.figure.transFigure)  # type: ignore[arg-type]
         self._inches = Affine2D().scale(1, -1) + self.figure.dpi_scale_trans + top_left
 
     def lines(self, count: float) -> float:
@@ -111,13 +113,19 @@ class Canvas:
     def legend(
         self, entries: Iterable[Entry], left: float, top: float, width: float, max_columns: int = 8
     ) -> float:
-        """Entries down centred columns, as many as fit. Returns the height, which their order does not change."""
+        """Entries down centred columns, as many as fit. Returns the height, the same in any order."""
         entries = list(entries)
         size, step = self._legend_size(width), self._legend_size(width) * 1.28 / 72
         labels = [self._label(entry, size, width) for entry in entries]
-        widest = self.legend_width(entries, width) + COLUMN_GAP
-        rows = -(-len(entries) // max(min(int((width + COLUMN_GAP) / widest), max_columns), 1))
-        columns = [range(start, min(start + rows, len(entries))) for start in range(0, len(entries), rows)]
+        # The widest entries are taken to fall in different columns, as they may under another ranking.
+        widest = sorted((self.legend_width([entry], width) for entry in entries), reverse=True)
+        for count in range(max_columns, 0, -1):
+            rows = -(-len(entries) // count)
+            columns = [
+                range(start, min(start + rows, len(entries))) for start in range(0, len(entries), rows)
+            ]
+            if sum(widest[: len(columns)]) + COLUMN_GAP * (len(columns) - 1) <= width:
+                break
         widths = [self.legend_width([entries[index] for index in column], width) for column in columns]
         gap = min((width - sum(widths)) / max(len(columns) - 1, 1), 2 * COLUMN_GAP)
         x = left + (width - sum(widths) - gap * (len(columns) - 1)) / 2

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,8 +17,10 @@ from .canvas import Canvas, Entry, line_properties
 from .drawing import Drawing
 
 GRID_COLUMNS = 3
-# Inches that a grid may take of a page, and a panel without its legend.
-GRID_HEIGHT, PANEL_HEIGHT, LEGEND_LINE = 8.2, 2.0, 0.116
+# In inches: a grid on its page, one of its plots, and a line of legend.
+GRID_HEIGHT, GRID_PLOT, LEGEND_LINE = 8.6, 1.35, 0.116
+# Legends of names this short have two columns under a plot.
+SHORT_NAME = 10
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,18 @@ def curve_drawings(evaluation: Evaluation, styles: Mapping[str, Style]) -> Itera
             drawing = _drawing(f"{whole.curve}-{panel.attribute}", f"{title}: {panel.part}", [panel])
             yield replace(drawing, by_attribute=True)
         if whole.curve == "success" and len(panels) > 1:
-            rows = max(int(GRID_HEIGHT / (PANEL_HEIGHT + LEGEND_LINE * np.ceil(len(whole.entries) / 2))), 1)
-            for page, start in enumerate(range(0, len(panels), rows * GRID_COLUMNS), 1):
-                grid = panels[start : start + rows * GRID_COLUMNS]
-                yield _drawing(f"success-grid-{page}", f"{title}, by attribute", grid, grid=True)
+            yield from _grids(f"{title}, by attribute", panels)
+
+
+def _grids(title: str, panels: list[Panel]) -> Iterator[Drawing]:
+    """As few page-sized figures as hold the panels, filled evenly."""
+    per_line = 2 if max(len(entry.name) for entry in panels[0].entries) <= SHORT_NAME else 1
+    row_height = GRID_PLOT + 0.3 + LEGEND_LINE * ceil(len(panels[0].entries) / per_line)
+    rows = ceil(len(panels) / GRID_COLUMNS)
+    pages = ceil(rows / max(int(GRID_HEIGHT / row_height), 1))
+    size = ceil(rows / pages) * GRID_COLUMNS
+    for page, start in enumerate(range(0, len(panels), size), 1):
+        yield _drawing(f"success-grid-{page}", title, panels[start : start + size], grid=True)
 
 
 def _panel(evaluation: Evaluation, styles: Mapping[str, Style], curve: str, attribute: str | None) -> Panel:
@@ -104,7 +116,7 @@ def _plot(canvas: Canvas, panel: Panel, left: float, top: float, width: float, h
     labels = CURVES[panel.curve]
     centre = (left + margin + (width - margin - 0.09) / 2, top + (height - foot) / 2)
     canvas.text(centre[0], top + height - canvas.lines(0.4), labels.x_label, size=canvas.size, ha="center")
-    rotated = {"rotation": 90, "rotation_mode": "anchor", "ha": "center"}
+    rotated: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "ha": "center"}
     canvas.text(left + canvas.lines(0.8), centre[1], labels.y_label, size=canvas.size, **rotated)
 
 
@@ -127,7 +139,7 @@ def _draw_one(title: str, panel: Panel, preset: Preset, width: float) -> Figure:
 def _draw_row(title: str, panels: list[Panel], preset: Preset, _width: float) -> Figure:
     """Panels in rows across the page, whatever width was wanted."""
     canvas = Canvas(preset.page, preset)
-    width, height = preset.page / GRID_COLUMNS, PANEL_HEIGHT - 0.3
+    width, height = preset.page / GRID_COLUMNS, GRID_PLOT if panels[0].attribute else 1.8
     top = canvas.title(title)
     for start in range(0, len(panels), GRID_COLUMNS):
         row, bottom = panels[start : start + GRID_COLUMNS], top

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -39,33 +40,36 @@ def _draw(
 ) -> Figure:
     import seaborn  # slow to import, and needed by few figures
 
+    names = [shortened(entry.name, preset.font_size - 1) for entry in entries]
+    left = max(text_width(name, preset.font_size - 1, bold=True) for name in names) + 0.07
+    width = preset.page if left > width / 2 else width
     canvas = Canvas(width, preset)
     top = canvas.title(title)
-    names = [shortened(entry.name, canvas.small, width * 0.42) for entry in entries]
-    left = max(text_width(name, canvas.small, bold=True) for name in names) + 0.07
     step = 0.32 if len(entries) <= 4 else 0.19 if len(entries) <= 20 else 0.15
     axes = canvas.axes(left, top, width - left - 0.09, step * len(entries))
     rows = np.arange(len(entries))
-    outline = {"color": "#333333", "linewidth": 0.6, "fill": False, "width": 0.7, "zorder": 3}
-    seaborn.boxplot(
-        x=scores.ravel(),
-        y=rows.repeat(scores.shape[1]),
-        orient="h",
-        ax=axes,
-        showfliers=False,
-        showcaps=False,
-        **outline,
-    )
     # seaborn's own jitter draws on NumPy's global generator, and so differs between exports.
     jitter = np.random.default_rng(0).uniform(-0.27, 0.27, scores.shape[1])
-    dots = {
-        "markersize": 2.4 if scores.shape[1] <= 100 else 1.6,
-        "markeredgewidth": 0,
-        "alpha": 0.6,
-        "clip_on": False,
+    seaborn.scatterplot(
+        x=scores.ravel(),
+        y=(rows[:, None] + jitter).ravel(),
+        hue=rows.repeat(scores.shape[1]),
+        palette={row: entry.style.colour for row, entry in enumerate(entries)},
+        s=6 if scores.shape[1] <= 100 else 2.6,
+        linewidth=0,
+        alpha=0.6,
+        clip_on=False,
+        legend=False,
+        ax=axes,
+    )
+    outline = {
+        f"{part}props": {"color": "#333333", "linewidth": 0.6} for part in ("box", "whisker", "median")
     }
+    measured = [row[~np.isnan(row)] for row in scores]
+    bare = {"showfliers": False, "showcaps": False, "manage_ticks": False}
+    options: dict[str, Any] = outline | bare
+    axes.boxplot(measured, positions=rows, widths=0.7, orientation="horizontal", zorder=3, **options)
     for row, (entry, name) in enumerate(zip(entries, names, strict=True)):
-        axes.plot(scores[row], row + jitter, "o", color=entry.style.colour, **dots)
         canvas.text(left - 0.04, top + (row + 0.5) * step + 0.03, name, entry.style.emphasised, ha="right")
     means = np.array([entry.score for entry in entries])
     axes.plot(

@@ -20,7 +20,7 @@ FIGURES_PER_PROCESS = 5
 
 @dataclass(frozen=True)
 class Drawing:
-    """`draw` takes the preset and the wanted width, and can be pickled. `numbers` are CSV rows under a header."""
+    """`draw` takes the preset and the wanted width, and can be pickled. `numbers` are CSV rows."""
 
     name: str
     caption: str

@@ -35,14 +35,14 @@ def choose_fonts(text: str) -> tuple[list[str], str]:
 def warn_of_missing_fonts(text: str) -> None:
     if missing := choose_fonts(text)[1]:
         print(
-            f"Warning: no installed font has {missing[:20]}, so figures show boxes for them. Install one that "
-            "does, such as WenQuanYi Micro Hei for Chinese.",
+            f"Warning: no installed font has {missing[:20]}, so figures show boxes for them. "
+            "Install one that does, such as WenQuanYi Micro Hei for Chinese.",
             file=sys.stderr,
         )
 
 
 def font_faces(families: list[str], text_by_weight: dict[int, str]) -> str:
-    """CSS that embeds the glyphs for these texts, so that an SVG's text stays text and looks the same anywhere."""
+    """CSS that embeds these texts' glyphs, so that an SVG's text stays text and looks the same anywhere."""
     rules = []
     for weight, text in text_by_weight.items():
         # With all of ASCII in it, one subset serves nearly every figure.
@@ -87,7 +87,9 @@ def _installed() -> list[str]:
 def _register(path: str) -> str:
     """Make this one file a family of its own, in every weight."""
     name = "Fallback " + "".join(filter(str.isalnum, Path(path).stem))
-    entries = [font_manager.FontEntry(path, name, weight=weight, size="scalable") for weight in WEIGHTS]
+    entries = [
+        font_manager.FontEntry(fname=path, name=name, weight=weight, size="scalable") for weight in WEIGHTS
+    ]
     font_manager.fontManager.ttflist += entries
     return name
 

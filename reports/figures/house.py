@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from ...datasets.storage import write_atomically
@@ -33,7 +34,7 @@ def house_style(preset: str = "ieee", text: str = "") -> Iterator[Preset]:
         "legend.fontsize": small,
         "legend.frameon": False,
         "figure.figsize": (page.column, page.column * 0.7),
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,

@@ -24,7 +24,7 @@ PIXELS, GAP, MAX_HEIGHT = 640, 0.025, 8.0
 
 @dataclass(frozen=True)
 class Still:
-    """`boxes` has a row for the ground truth and then one per tracker, in a frame of `size` (width, height)."""
+    """`boxes` holds the ground truth and then each tracker's, in a frame of `size` (width, height)."""
 
     number: int
     picture: NDArray[np.uint8]
@@ -35,7 +35,7 @@ class Still:
 def qualitative_drawings(
     evaluation: Evaluation, styles: Mapping[str, Style], wanted: Mapping[str, list[int]]
 ) -> Iterator[Drawing]:
-    """`wanted` maps sequences to frame numbers from 1. What it leaves open is chosen where trackers differ most."""
+    """`wanted` maps sequences to frame numbers from 1. What it leaves open is chosen here."""
     names = leaders([tracker.name for tracker in evaluation.trackers], styles, TRACKERS)
     trackers = [tracker for tracker in evaluation.trackers if tracker.name in names]
     filmed = {sequence.name: sequence for sequence in evaluation.dataset if sequence.video is not None}
@@ -44,7 +44,7 @@ def qualitative_drawings(
     )
     if not sequences:
         return
-    count = max((len(wanted.get(sequence.name, ())) for sequence in sequences)) or FRAMES
+    count = max(len(wanted.get(sequence.name, ())) for sequence in sequences) or FRAMES
     rows = {
         sequence.name: _stills(sequence, trackers, wanted.get(sequence.name), count) for sequence in sequences
     }
@@ -63,7 +63,11 @@ def _telling_sequences(evaluation: Evaluation, trackers: list[TrackerScores]) ->
     scores = np.stack([tracker.metrics[headline(evaluation)[0]] for tracker in trackers])
     interest = scores.std(axis=0) if len(trackers) > 1 else -scores[0]
     ranking = (evaluation.dataset[int(index)] for index in np.argsort(-interest, kind="stable"))
-    return [sequence for sequence in ranking if sequence.video is not None][:SEQUENCES]
+    chosen: dict[tuple, Sequence] = {}
+    for sequence in ranking:
+        if sequence.video is not None and len(chosen) < SEQUENCES:
+            chosen.setdefault(sequence.video.files, sequence)  # two targets may share a video
+    return list(chosen.values())
 
 
 def _stills(
@@ -111,10 +115,6 @@ def _draw_still(
     axes.imshow(still.picture, extent=(0, width, height, 0), aspect="auto", interpolation="none")
     axes.set(xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
-    # The ground truth lies lowest, and better trackers lie over worse ones.
-    for index in [0, *range(len(entries) - 1, 0, -1)]:
-        x, y, w, h = still.boxes[index]
+    for entry, (x, y, w, h) in reversed(list(zip(entries, still.boxes, strict=True))):
         if not np.isnan(x):
-            axes.plot(
-                [x, x + w, x + w, x, x], [y, y, y + h, y + h, y], **line_properties(entries[index].style, 0.9)
-            )
+            axes.plot([x, x + w, x + w, x, x], [y, y, y + h, y + h, y], **line_properties(entry.style, 0.8))

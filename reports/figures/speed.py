@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
 from ..evaluation import Array, Evaluation
 from ..metrics import METRICS, headline
 from ..presets import Preset
 from ..styles import Style
+from ..tables.scores import hardware_notes
 from .canvas import Canvas, Entry, shortened, text_width
 from .drawing import Drawing
 
@@ -19,20 +20,16 @@ POINT = 0.045  # the radius in inches that a marker keeps clear
 
 def speed_drawings(evaluation: Evaluation, styles: Mapping[str, Style]) -> Iterator[Drawing]:
     timed = [tracker for tracker in evaluation.trackers if tracker.fps]
-    if not timed:
+    if len(timed) < min(len(evaluation.trackers), 2):
         return
     key = headline(evaluation)[0]
     entries = [Entry(t.name, styles[t.name], float(evaluation.mean(t.metrics[key]))) for t in timed]
     machines = [tracker.provenance.get("hardware") for tracker in timed]
-    notes = {
-        "Hollow: timed while other workers shared the machine.": any(t.fps_contended for t in timed),
-        "Not all are known to be timed on the same hardware.": len(timed) > 1
-        and (len(set(machines)) > 1 or None in machines),
-        f"{len(timed)} of {len(evaluation.trackers)} trackers were timed.": len(timed)
-        < len(evaluation.trackers),
-    }
+    notes = ["Hollow: timed while other workers shared the machine."] * any(t.fps_contended for t in timed)
+    if len(timed) < len(evaluation.trackers):
+        notes.append(f"{len(timed)} of {len(evaluation.trackers)} trackers were timed.")
+    note = " ".join(notes + hardware_notes(timed))
     title = f"Speed and {METRICS[key]} on {evaluation.dataset.title}"
-    note = " ".join(text for text, applies in notes.items() if applies)
     speeds, contended = np.array([t.fps for t in timed]), [t.fps_contended for t in timed]
     rows = (
         [t.name, t.fps, e.score, t.fps_contended, m] for t, e, m in zip(timed, entries, machines, strict=True)
@@ -62,6 +59,10 @@ def place_labels(points: Array, sizes: Array, frame: Array) -> Array:
     return np.array(centres[len(points) :])
 
 
+def _speed_label(value: float, position: int) -> str:
+    return f"{value:g}" if value < 10_000 else EngFormatter(sep="")(value)
+
+
 def _draw(
     title: str,
     note: str,
@@ -84,11 +85,11 @@ def _draw(
     axes.set(xscale="log", xlim=(10 ** low[0], 10 ** high[0]), ylim=(low[1], high[1]))
     axes.set(xlabel="Speed (frames per second)", ylabel=metric)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high[0] - low[0] < 3 else (1,)))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axes.xaxis.set_major_formatter(FuncFormatter(_speed_label))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.grid()
 
-    names = [shortened(entry.name, canvas.small, 1.5) for entry in entries]
+    names = [shortened(entry.name, canvas.small, canvas.width * 0.55) for entry in entries]
     sizes = np.array(
         [(text_width(name, canvas.small, bold=True) + 0.02, canvas.lines(0.9)) for name in names]
     )

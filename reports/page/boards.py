@@ -8,7 +8,8 @@ import numpy as np
 from ..evaluation import Evaluation
 from ..metrics import METRICS, curve_metric, headline, within_noise
 from ..study import Board, Study
-from ..tables.model import Table, number
+from ..tables.ablation import ablation_tables
+from ..tables.model import Table, number, ranked
 from ..tables.overview import tracker_order
 from ..tables.quoted import QuotedRow, quoted_rows
 from ..tables.scores import attribute_table, leaderboard_table, overall
@@ -16,7 +17,7 @@ from ..tables.scores import attribute_table, leaderboard_table, overall
 
 @dataclass(frozen=True)
 class Ranking:
-    """A leaderboard on the sequences with an attribute, or on all. `span` is the range of its interval bars."""
+    """A leaderboard on the sequences with an attribute, or on all. `span` is its interval bars' range."""
 
     attribute: str | None
     evaluation: Evaluation
@@ -31,6 +32,7 @@ class BoardView:
     rankings: list[Ranking]
     attributes: Table | None
     shades: list[list[float]]
+    ablations: list[Table]
     quoted: list[QuotedRow]
     data: dict[str, Any]
 
@@ -51,26 +53,23 @@ def board_view(study: Study, board: Board) -> BoardView:
         },
         "rankings": [_ranking_data(ranking, position) for ranking in rankings],
     }
+    ablations = list(ablation_tables(evaluation, study.variants).values())
     quoted = quoted_rows(study.quoted_for(board))
     shades = _shades(attributes) if attributes else []
-    return BoardView(evaluation.dataset.title, key, rankings, attributes, shades, quoted, data)
+    return BoardView(evaluation.dataset.title, key, rankings, attributes, shades, ablations, quoted, data)
 
 
 def overview(study: Study) -> list[tuple[str, list[dict[str, Any] | None]]]:
-    """For each tracker, its score on each board with its interval, and whether it is within noise of the best."""
+    """Each tracker's score and interval on each board, and whether it is within noise of the best."""
     columns = []
     for board in study.boards:
         evaluation, key = board.evaluation, headline(board.evaluation)[0]
         close = within_noise(evaluation, evaluation.trackers[0].name)
+        scores = ranked(overall(evaluation, tracker, key) for tracker in evaluation.trackers)
         columns.append(
             {
-                tracker.name: {
-                    "score": number(overall(evaluation, tracker, key)),
-                    "interval": tracker.intervals.get(key),
-                    "rank": rank,
-                    "close": rank in close,
-                }
-                for rank, tracker in enumerate(evaluation.trackers, 1)
+                tracker.name: {"score": score, "interval": tracker.intervals.get(key), "close": rank in close}
+                for rank, (tracker, score) in enumerate(zip(evaluation.trackers, scores, strict=True), 1)
             }
         )
     return [(name, [column.get(name) for column in columns]) for name in tracker_order(study.boards)]

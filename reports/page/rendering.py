@@ -7,7 +7,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..metrics import CURVES, METRICS, SIGNIFICANCE
 from ..study import Study
 from ..styles import TRUTH
-from ..tables.ablation import ablation_tables
 from ..tables.quoted import quoted_table
 from ..tables.scores import INTERVAL
 from ..timeline import LOST_FRAMES, LOST_OVERLAP
@@ -47,7 +46,6 @@ def render_page(study: Study) -> str:
         interval_title=INTERVAL,
         boards=boards,
         overview=overview(study),
-        ablations=[table for _, table in ablation_tables(study)],
         quoted=[quoted_table(table) for table in study.quoted],
         lost={"overlap": LOST_OVERLAP, "frames": LOST_FRAMES},
     )

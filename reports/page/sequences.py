@@ -1,4 +1,4 @@
-"""What the page shows of each sequence. Timelines and pictures share a budget, which bounds the file's size."""
+"""What the page shows of each sequence. Timelines and pictures share a budget of bytes."""
 
 import base64
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...datasets import InputError, Sequence
+from ...datasets.box_files import THREADS
 from ..evaluation import Array, Evaluation
 from ..metrics import METRICS, headline
 from ..pictures import resized, spectra
@@ -21,7 +22,6 @@ PICTURES, MAX_PICTURES = 480, 4
 PICTURE_PIXELS, PICTURE_WIDTH = 20_000_000, 480
 # A timeline's byte is its overlap in hundredths, or this where no target is visible.
 NO_TARGET = 255
-THREADS = 2
 
 
 def sequence_views(evaluations: Iterable[Evaluation]) -> list[dict[str, Any]]:

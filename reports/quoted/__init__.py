@@ -26,7 +26,7 @@ TABLE_KEYS = {
 
 @dataclass(frozen=True, eq=False)
 class QuotedTable:
-    """`columns` are metric keys or, if `by_attribute`, attributes whose AUC is given. Scores are fractions."""
+    """`columns` are metric keys or, if `by_attribute`, attributes whose AUC is given."""
 
     source: str
     title: str

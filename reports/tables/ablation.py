@@ -2,37 +2,34 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ..evaluation import Evaluation, TrackerScores
 from ..metrics import METRICS, SIGNIFICANCE, headline
-from ..study import Study, Variant
+from ..study import Variant
 from .model import CROSS, MISSING, TICK, Cell, Column, Table, ranked
-from .scores import describe, overall, speed_cell, speed_notes
+from .scores import describe, overall, small_sample_notes, speed_cell, speed_notes
 
 DEFAULT = "default"
 
 
-def ablation_tables(study: Study) -> Iterator[tuple[str, Table]]:
-    """A name and a table for each board and each tracker that has variants on it."""
-    for board in study.boards:
-        families: dict[str, dict[TrackerScores, Variant]] = defaultdict(dict)
-        for tracker in board.evaluation.trackers:
-            variant = study.variants[tracker.name]
-            families[variant.base][tracker] = variant
-        for base, variants in sorted(families.items()):
-            if len(variants) > 1 and any(variant.changes for variant in variants.values()):
-                yield (
-                    f"{board.evaluation.dataset.name}-ablation-{base}",
-                    _table(board.evaluation, base, variants),
-                )
+def ablation_tables(evaluation: Evaluation, variants: Mapping[str, Variant]) -> dict[str, Table]:
+    """A table for each base tracker that has variants."""
+    families: dict[str, dict[TrackerScores, Variant]] = defaultdict(dict)
+    for tracker in evaluation.trackers:
+        families[variants[tracker.name].base][tracker] = variants[tracker.name]
+    return {
+        base: _table(evaluation, base, family)
+        for base, family in sorted(families.items())
+        if len(family) > 1 and any(variant.changes for variant in family.values())
+    }
 
 
 def _defaults(variants: dict[TrackerScores, Variant]) -> dict[str, Any]:
-    """Those that were recorded. Any other switch was off by default if variants only turn it on, and the reverse.
+    """Those recorded. Any other switch is off by default if variants only turn it on, and the reverse.
 
     A variant that scores exactly as the base does may have changed nothing, and so proves no default.
     """
@@ -74,6 +71,7 @@ def _table(evaluation: Evaluation, base: str, variants: dict[TrackerScores, Vari
     note = "Δ: difference from the first row."
     if evaluation.p_values:
         note += f" p: paired test over sequences; from {SIGNIFICANCE} up, the difference is within noise."
+        note = " ".join([note, *small_sample_notes(evaluation)])
     caption = f"Ablation of {base} on {describe(evaluation)}"
     return Table(caption, columns, [note, *speed_notes(trackers)], keys=len(parameters))
 

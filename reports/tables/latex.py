@@ -116,6 +116,6 @@ def _tabular(table: Table, indices: range) -> str:
     ]
     for index in indices:
         cells = (column.cells[index] for column in table.columns)
-        lines += [r"\midrule"] if index in (indices[0], table.quoted_from) else []
+        lines += [r"\midrule"] if index in (indices[0], table.rule_above) else []
         lines.append(_row([MARKS[cell.place] % escape_latex(cell.text) for cell in cells]))
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}"])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 
 MISSING = "–"
 TICK, CROSS = "✓", "✗"
@@ -40,14 +40,14 @@ class Column:
 class Table:
     """The first `keys` columns name a row, and are repeated when a wide table is split.
 
-    Rows from `quoted_from` on are quoted from papers, and stand under a rule.
+    A rule sets the rows from `rule_above` on apart.
     """
 
     caption: str
     columns: list[Column]
     notes: list[str] = field(default_factory=list)
     keys: int = 1
-    quoted_from: int | None = None
+    rule_above: int | None = None
 
     @property
     def rows(self) -> list[tuple[Cell, ...]]:
@@ -63,15 +63,22 @@ class Table:
         keys, rest = self.columns[: self.keys], self.columns[self.keys :]
         units = [list(unit) for _, unit in groupby(rest, lambda column: column.group or id(column))]
         widths = [sum(map(width, unit)) for unit in units]
-        room = limit - sum(map(width, keys))
-        for count in range(1, len(units) + 1):
-            size = math.ceil(len(units) / count)
-            starts = range(0, len(units), size)
-            if size == 1 or all(sum(widths[start : start + size]) <= room for start in starts):
-                return [
-                    replace(self, columns=[*keys, *chain(*units[start : start + size])]) for start in starts
-                ]
-        return [self]
+        room = min(limit - sum(map(width, keys)), sum(widths))
+        starts = _block_starts(widths, room)
+        while room > 0 and len(tighter := _block_starts(widths, room - 1)) == len(starts):
+            starts, room = tighter, room - 1
+        bounds = pairwise([*starts, len(units)])
+        return [replace(self, columns=[*keys, *chain(*units[start:end])]) for start, end in bounds]
+
+
+def _block_starts(widths: list[float], room: float) -> list[int]:
+    starts, used = [0], 0.0
+    for index, width in enumerate(widths):
+        if used and used + width > room:
+            starts.append(index)
+            used = 0
+        used += width
+    return starts
 
 
 def number(value: float | None, spec: str = ".3f") -> Cell:
@@ -81,10 +88,11 @@ def number(value: float | None, spec: str = ".3f") -> Cell:
 
 
 def ranked(values: Iterable[float | None]) -> list[Cell]:
-    """Scores with the best and second best marked. Scores that print alike share a place; last is no place."""
+    """Marks the best of two or more scores, and the second of three or more. Equal print shares a place."""
     cells = [number(value) for value in values]
-    shown = sorted({cell.text for cell in cells if cell.value is not None}, key=float, reverse=True)
-    places = {text: place for place, text in enumerate(shown[:-1][:2], 1)}
+    texts = [cell.text for cell in cells if cell.value is not None]
+    podium = sorted(set(texts), key=float, reverse=True)[: min(len(texts) - 1, 2)]
+    places = {text: place for place, text in enumerate(podium, 1)}
     return [Cell(cell.text, cell.value, places.get(cell.text, 0)) for cell in cells]
 
 

@@ -6,7 +6,7 @@ from ..metrics import METRICS, headline
 from ..study import Board, Study
 from .model import MISSING, Cell, Column, Table, ranked
 from .quoted import QuotedRow, quoted_rows
-from .scores import overall, speed_cell, speed_notes
+from .scores import overall, protocol_name, speed_cell, speed_notes
 
 
 def tracker_order(boards: list[Board]) -> list[str]:
@@ -48,6 +48,6 @@ def overview_table(study: Study) -> Table:
         for row in rows.values()
         if row.note
     )
-    protocols = dict.fromkeys(evaluation.protocol for evaluation in study.evaluations)
-    caption = f"One-pass scores under each dataset's {' or '.join(protocols)} protocol"
-    return Table(caption, columns, notes, quoted_from=len(names) if quoted else None)
+    protocols = " or ".join(dict.fromkeys(map(protocol_name, study.evaluations)))
+    caption = f"One-pass scores under the {protocols} protocol"
+    return Table(caption, columns, notes, rule_above=len(names) if quoted else None)

@@ -1,5 +1,6 @@
 """What `bench score` and `bench run` print."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from ..metrics import headline
 from .latex import to_latex
 from .plain import rows_to_csv, to_markdown
 from .protocols import protocol_table
-from .rows import score_rows
+from .rows import check_split, score_rows
 from .scores import attribute_table, leaderboard_table, sequence_table
 
 FORMATS = ("table", "json", "csv", "md", "latex")
@@ -21,6 +22,9 @@ def print_scores(evaluations: Iterable[Evaluation], by: str | None = None, forma
     """Print scores to standard output: overall, or by `attribute` or `sequence`."""
     if format not in FORMATS:
         raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
+    check_split(by)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe a code page that lacks most names
     evaluations = [evaluation for evaluation in evaluations if evaluation.trackers]
     if format == "json":
         print(json.dumps(score_rows(evaluations, by), indent=2, allow_nan=False))

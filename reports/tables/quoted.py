@@ -34,7 +34,7 @@ def quoted_table(table: QuotedTable) -> Table:
     if table.by_attribute:
         columns = [Column.of_text("Attribute", table.columns)]
         columns += [
-            Column(name, [number(score) for score in scores]) for name, scores in table.scores.items()
+            Column(name, [number(score) for score in scores], "c") for name, scores in table.scores.items()
         ]
     else:
         columns = [Column.of_text("Variant" if table.ablation else "Tracker", table.scores)]

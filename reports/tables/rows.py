@@ -13,10 +13,14 @@ from ..metrics import METRICS
 Row = dict[str, Any]
 
 
-def score_rows(evaluations: Iterable[Evaluation], by: str | None = None) -> list[Row]:
-    """One row per dataset and tracker, or also per `attribute` or `sequence`. What was not measured is None."""
+def check_split(by: str | None) -> None:
     if by not in (None, "attribute", "sequence"):
         raise UsageError(f"scores can be split by attribute or sequence, not by {by!r}")
+
+
+def score_rows(evaluations: Iterable[Evaluation], by: str | None = None) -> list[Row]:
+    """One row per dataset and tracker, or also per `attribute` or `sequence`. The unmeasured is None."""
+    check_split(by)
     rows = []
     for evaluation in evaluations:
         parts = _parts(evaluation, by)

@@ -10,18 +10,20 @@ from ..metrics import METRICS, SIGNIFICANCE, headline, sequence_scores, within_n
 from .model import MISSING, Cell, Column, Table, number, ranked
 
 INTERVAL = "95% interval"
-CONTENDED_NOTE = "* Timed while other workers shared the machine; `bench speed` times a tracker alone."
+CONTENDED_NOTE = "* Timed while other workers shared the machine."
 
 
 def protocol_name(evaluation: Evaluation) -> str:
-    rule = f" ({evaluation.rule})" if evaluation.rule not in ("", evaluation.protocol) else ""
-    return f"{evaluation.protocol} protocol{rule}"
+    """A dataset with no protocol of its own names the one that it borrows."""
+    own = evaluation.dataset.kind.startswith(evaluation.rule.partition("_")[0])
+    name = evaluation.protocol if own or evaluation.protocol != "official" else evaluation.rule
+    return {"hot": "HOT", "otb": "OTB", "lasot": "LaSOT"}.get(name, name)
 
 
 def describe(evaluation: Evaluation) -> str:
     count = len(evaluation.dataset)
     sequences = f"{count} sequence{'s' * (count != 1)}"
-    return f"{evaluation.dataset.title}: {sequences}, {protocol_name(evaluation)}"
+    return f"{evaluation.dataset.title}: {sequences}, {protocol_name(evaluation)} protocol"
 
 
 def overall(evaluation: Evaluation, tracker: TrackerScores | None, key: str) -> float | None:
@@ -37,8 +39,22 @@ def speed_cell(tracker: TrackerScores | None) -> Cell:
     return Cell(text + "*" * tracker.fps_contended, tracker.fps)
 
 
+def hardware_notes(trackers: Sequence[TrackerScores]) -> list[str]:
+    machines = {tracker.provenance.get("hardware") for tracker in trackers if tracker.fps is not None}
+    if None in machines:
+        return ["Speeds from result files were timed elsewhere, on unknown hardware."]
+    return ["Speeds were timed on different hardware."] if len(machines) > 1 else []
+
+
 def speed_notes(trackers: Sequence[TrackerScores]) -> list[str]:
-    return [CONTENDED_NOTE] if any(t.fps is not None and t.fps_contended for t in trackers) else []
+    contended = any(tracker.fps is not None and tracker.fps_contended for tracker in trackers)
+    return [CONTENDED_NOTE] * contended + hardware_notes(trackers)
+
+
+def small_sample_notes(evaluation: Evaluation) -> list[str]:
+    """Flipping the signs of n paired differences cannot give a p-value below 2 / 2ⁿ."""
+    count = len(evaluation.dataset)
+    return [f"{count} sequences are too few for any gap to pass the test."] * (2 * 0.5**count >= SIGNIFICANCE)
 
 
 def rank_ranges(ranks: list[int]) -> str:
@@ -72,13 +88,14 @@ def leaderboard_table(evaluation: Evaluation) -> Table:
         notes.append(
             f"Ties: ranks within noise of this one (paired test over sequences, p ≥ {SIGNIFICANCE})."
         )
+        notes += small_sample_notes(evaluation)
     return Table(describe(evaluation), columns, notes, keys=2)
 
 
 def _tracker_columns(evaluation: Evaluation, scores: np.ndarray) -> list[Column]:
     """A column per tracker from a trackers×rows array, with places marked along each row."""
     rows = [ranked(row) for row in scores.T.tolist()]
-    return [Column(t.name, [row[index] for row in rows]) for index, t in enumerate(evaluation.trackers)]
+    return [Column(t.name, [row[index] for row in rows], "c") for index, t in enumerate(evaluation.trackers)]
 
 
 def attribute_scores(evaluation: Evaluation, key: str) -> np.ndarray:
@@ -95,7 +112,9 @@ def attribute_table(evaluation: Evaluation, key: str) -> Table:
         Column("Sequences", [number(evaluation.members(name).sum(), "d") for name in names]),
         *_tracker_columns(evaluation, attribute_scores(evaluation, key)),
     ]
-    return Table(f"{METRICS[key]} by attribute on {describe(evaluation)}", columns, keys=2)
+    return Table(
+        f"{METRICS[key]} by attribute on {describe(evaluation)}", columns, keys=2, rule_above=len(names) - 1
+    )
 
 
 def sequence_table(evaluation: Evaluation, key: str) -> Table:

@@ -58,7 +58,7 @@ function chart({ title, xs, xTicks, yTicks, xLabel, yLabel, series, resting, for
   const readout = html("p", { class: "readout", "aria-live": "polite" }, resting);
   const numbers = series.map(({ score }) => html("span", { class: "value" }, score));
   const spotlight = (kept) => lines.forEach((group, index) => group.classList.toggle("faded", kept !== null && index !== kept));
-  const legend = html("ol", { class: "legend" }, series.map(({ name, style }, index) =>
+  const entries = legend(series.map(({ name }) => name), series.map(({ name, style }, index) =>
     html("li", { pointerenter: () => spotlight(index), pointerleave: () => spotlight(null) }, numbers[index], label(name, style))));
   const nearest = (share) => {
     const distances = xs.map((value) => Math.abs(x(value) - share * width));
@@ -70,5 +70,5 @@ function chart({ title, xs, xTicks, yTicks, xLabel, yLabel, series, resting, for
     readout.textContent = index === null ? resting : `${xLabel}: ${xs[index]}`;
     series.forEach(({ score, values }, row) => (numbers[row].textContent = index === null ? score : format(values[index])));
   });
-  return html("figure", {}, html("h3", {}, title), picture, readout, legend);
+  return html("figure", {}, html("h3", {}, title), picture, readout, entries);
 }

@@ -51,11 +51,17 @@ function line(style, points, markedPoints) {
   const markers = (style.marked ? markedPoints : []).map(([x, y]) =>
     svg("path", { class: "marker", d: shape, transform: `translate(${x} ${y})` }));
   const path = svg("polyline", { points: points.join(" "), ...strokeOf(style) });
-  return svg("g", { class: "stroke", style: `--colour:${style.colour}` }, path, markers);
+  return svg("g", { class: style.outlined ? "stroke outlined" : "stroke", style: `--colour:${style.colour}` }, path, markers);
 }
 
 const swatch = (style) =>
   svg("svg", { class: "swatch", viewBox: "0 0 26 10", "aria-hidden": true }, line(style, [[0, 5], [26, 5]], [[13, 5]]));
+
+// Columns are as wide as the longest entry, so that names stay on one line where they can.
+function legend(names, items) {
+  const longest = Math.max(0, ...names.map((name) => name.length));
+  return html("ol", { class: "legend", style: `column-width:${Math.min(longest, 40) + 11}ch` }, items);
+}
 
 const label = (name, style = styles.get(name)) =>
   html("span", { class: style.emphasised ? "name own" : "name" }, swatch(style), name);

@@ -9,7 +9,7 @@ function showDuel({ ranking, dataset, sequences, trackers }) {
   setOptions(byId("second"), options.filter(([name]) => name !== byId("first").value));
   const [a, b] = ["first", "second"].map((id) => trackers.find(({ name }) => name === byId(id).value));
 
-  const gaps = sequences.map((sequence) => ({ sequence, gap: sequence.scores[a.row][0] - sequence.scores[b.row][0] }));
+  const gaps = sequences.filter(({ scores }) => !isNaN(scores[0][0])).map((sequence) => ({ sequence, gap: sequence.scores[a.row][0] - sequence.scores[b.row][0] }));
   const wins = gaps.filter(({ gap }) => gap > 0).sort((x, y) => y.gap - x.gap);
   const losses = gaps.filter(({ gap }) => gap < 0).sort((x, y) => x.gap - y.gap);
   const [i, j] = [a, b].map(({ name }) => ranking.trackers.indexOf(name));

@@ -33,16 +33,16 @@ function stills(sequence, trackers) {
   if (!sequence.stills) return [];
   const drawn = [{ name: "Ground truth", row: -1, style: data.truth }, ...trackers.map((t) => ({ ...t, style: styles.get(t.name) }))];
   const figures = sequence.stills.map(({ number, size: [width, height], jpeg, boxes }) => {
-    const rectangles = [drawn[0], ...drawn.slice(1).reverse()].filter(({ row }) => boxes[row + 1]).map(({ name, row, style }) => {
+    const rectangles = drawn.toReversed().filter(({ row }) => boxes[row + 1]).map(({ name, row, style }) => {
       const [x, y, w, h] = boxes[row + 1];
-      return svg("rect", { x, y, width: w, height: h, fill: "none", stroke: style.colour, ...strokeOf(style) }, svg("title", {}, name));
+      return svg("rect", { x, y, width: w, height: h, class: style.outlined ? "outlined" : "", fill: "none", stroke: style.colour, ...strokeOf(style) }, svg("title", {}, name));
     });
     const image = svg("image", { href: `data:image/jpeg;base64,${jpeg}`, width, height, preserveAspectRatio: "none" });
     const picture = svg("svg", { class: "still", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Frame ${number}` }, image, rectangles);
     return html("figure", {}, picture, html("figcaption", { class: "readout" }, `Frame ${number}`));
   });
-  const legend = html("ul", { class: "legend" }, drawn.map(({ name, style }) => html("li", {}, label(name, style))));
-  return [html("div", { class: "stills" }, figures), legend];
+  const entries = legend(drawn.map(({ name }) => name), drawn.map(({ name, style }) => html("li", {}, label(name, style))));
+  return [html("div", { class: "stills" }, figures), entries];
 }
 
 function describeLosses(spans) {
@@ -67,7 +67,7 @@ function timelines({ frames, step, scores, timelines: encoded, lost }, trackers,
     html("th", { scope: "row", class: "pinned" }, label(name)), scores[row].map((score) => scoreCell(score)),
     html("td", { class: "grow" }, picture), value,
     html("td", { class: "l wrap", title: lost[row].map((span) => span.join("–")).join(", "), "data-value": lost[row][0]?.[0] ?? "" }, describeLosses(lost[row]))));
-  const headings = [["Tracker", "l pinned"], ...metrics.map((metric) => [metric, "r"]), [resting, "l"], ["Value", "r"], ["Lost in frames", "l"]];
+  const headings = [["Tracker", "l pinned"], ...metrics.map((metric) => [metric, "r"]), [resting, "l grow"], ["Value", "r"], ["Lost in frames", "l"]];
   const whole = table(headings, rows);
   const readout = whole.tHead.rows[0].cells[metrics.length + 1].firstChild;
 

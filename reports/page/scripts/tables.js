@@ -4,7 +4,7 @@ function table(headings, rows) {
   return html("table", {}, html("thead", {}, html("tr", {}, head)), html("tbody", {}, rows));
 }
 
-const scoreCell = (text, attributes = {}) => html("td", { class: "r", "data-value": text, ...attributes }, text);
+const scoreCell = (text, attributes = {}) => html("td", { class: "r", "data-value": isNaN(text) ? "" : text, ...attributes }, text);
 
 // Numbers sort highest first and text from A; missing values stay last. Quoted rows keep to their own body.
 function sortBy(heading) {

@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+import pytest
+
+from trackbench.benchmark.publishing import make_study
+from trackbench.reports.tables.ablation import ablation_tables
+
+
+def tables_of(evaluation):
+    tables = ablation_tables(evaluation, make_study([evaluation]).variants)
+    return {base: {c.title: [cell.text for cell in c.cells] for c in t.columns} for base, t in tables.items()}
+
+
+def test_ticks_and_differences(scored):
+    [(base, table)] = tables_of(
+        scored(["mine:sip=false", "mine", "other", "mine:hfbe=false,sip=false"])
+    ).items()
+    assert base == "mine"
+    assert (table["hfbe"], table["sip"]) == (["✓", "✓", "✗"], ["✓", "✗", "✗"])
+    assert [text[0] for text in table["ΔAUC"]] == ["–", "+", "−"]
+    assert float(table["ΔAUC"][1]) == pytest.approx(float(table["AUC"][1]) - float(table["AUC"][0]))
+
+
+def test_numbers_are_ordered_and_a_built_in_default_is_named(scored):
+    tables = tables_of(
+        scored(["fobaf.compact:order=0.8", "fobaf.compact:order=0.3", "fobaf.compact", "a", "a:k=2"])
+    )
+    assert tables["fobaf.compact"]["order"] == ["0.5", "0.3", "0.8"]
+    assert tables["a"]["k"] == ["default", "2"]
+
+
+def test_a_recorded_default_beats_the_guess(scored):
+    evaluation = scored(["mine", "mine:sip=true"])
+    assert tables_of(evaluation)["mine"]["sip"] == ["✗", "✓"]
+    trackers = tuple(replace(t, provenance={"defaults": '{"sip": true}'}) for t in evaluation.trackers)
+    assert tables_of(replace(evaluation, trackers=trackers))["mine"]["sip"] == ["✓", "✓"]
+
+
+def test_a_switch_that_changed_nothing_proves_no_default(scored):
+    evaluation = scored(["mine", "mine:sip=true"])
+    base, variant = evaluation.trackers
+    same = replace(evaluation, trackers=(base, replace(base, name=variant.name)))
+    assert tables_of(same)["mine"]["sip"] == ["default", "✓"]

@@ -1,0 +1,163 @@
+import base64
+import csv
+import io
+import re
+from itertools import combinations
+from xml.etree import ElementTree
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+from fontTools.ttLib import TTFont
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from trackbench.benchmark.publishing import write_export
+from trackbench.datasets import UsageError
+from trackbench.reports.figures import fonts, house_style
+from trackbench.reports.figures.attributes import attribute_drawings
+from trackbench.reports.figures.curves import curve_drawings
+from trackbench.reports.figures.distributions import distribution_drawings
+from trackbench.reports.figures.drawing import Press
+from trackbench.reports.figures.qualitative import qualitative_drawings
+from trackbench.reports.figures.speed import speed_drawings
+from trackbench.reports.styles import assign_styles
+from trackbench.reports.tables import score_rows
+
+KINDS = [
+    "success",
+    "precision",
+    "normalised",
+    "curves",
+    "radar",
+    "heatmap",
+    "distribution",
+    "speed",
+    "qualitative",
+]
+OPTIONS = {"emphasise": "50%", "frames": {"ball_mirror9": [2, 20], "行人": []}, "quoted": "fobaf"}
+
+
+@pytest.fixture(scope="module")
+def paper(awkward, tmp_path_factory):
+    out = tmp_path_factory.mktemp("paper")
+    files = write_export([awkward], out, **OPTIONS)
+    assert files == sorted(path for path in out.rglob("*") if path.is_file())
+    return out
+
+
+def read_csv(path):
+    return list(csv.DictReader(io.StringIO(path.read_text("utf-8"))))
+
+
+def test_every_figure_comes_in_every_format_with_its_numbers(paper):
+    stems = [f"toy-{kind}" for kind in KINDS] + [
+        "by-attribute/toy-normalised-occ",
+        "by-attribute/toy-success-script",
+    ]
+    for stem in stems:
+        assert all(
+            (paper / f"figures/{stem}.{suffix}").stat().st_size for suffix in ("pdf", "svg", "png", "csv")
+        )
+    inputs = re.findall(r"\\input\{(.*)\}", (paper / "trackbench-preview.tex").read_text())
+    assert "tables/quoted-fobaf-t-paper-otb100-table-3" in inputs
+    assert all((paper / f"{name}.tex").is_file() for name in inputs)
+
+
+def test_a_second_export_is_identical_whatever_the_users_settings(awkward, paper, tmp_path, monkeypatch):
+    monkeypatch.setattr(Press, "print_in_parallel", Press.print)  # and whichever process draws a figure
+    with mpl.rc_context({"text.usetex": True, "font.size": 30, "savefig.bbox": "tight"}):
+        files = write_export([awkward], tmp_path, **OPTIONS)
+    assert [f.name for f in files if f.read_bytes() != (paper / f.relative_to(tmp_path)).read_bytes()] == []
+
+
+def test_pdf_fonts_are_embedded_and_never_type_3(paper):
+    for path in paper.rglob("*.pdf"):
+        assert b"/FontFile2" in path.read_bytes() and b"/Type3" not in path.read_bytes()
+
+
+@pytest.mark.parametrize("kind", ["success", "heatmap", "distribution", "speed"])
+def test_svg_holds_names_as_text_and_a_font_for_each_character(paper, awkward_names, kind):
+    svg = (paper / f"figures/toy-{kind}.svg").read_text("utf-8")
+    texts = [element.text for element in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+    assert set(awkward_names) <= {re.sub(r"^\[0\.\d+\] ", "", text) for text in texts}
+    embedded = (
+        TTFont(io.BytesIO(base64.b64decode(font))) for font in re.findall(r"woff;base64,([^)]*)", svg)
+    )
+    missing = set("".join(texts)) - {chr(code) for font in embedded for code in font.getBestCmap()}
+    assert not missing, "install a font with Chinese characters, such as fonts-wqy-microhei"
+
+
+def test_a_character_in_no_font_is_named(monkeypatch, capsys):
+    monkeypatch.setattr(fonts, "_installed", list)
+    fonts.warn_of_missing_fonts("ours 跟")
+    assert "no installed font has 跟," in capsys.readouterr().err
+
+
+def test_the_numbers_are_the_scores(paper, awkward):
+    auc, *curve = read_csv(paper / "figures/by-attribute/toy-success-fm.csv")
+    heatmap = {row["attribute"]: row for row in read_csv(paper / "figures/toy-heatmap.csv")}
+    table = {row["Attribute"]: row for row in read_csv(paper / "tables/toy-attributes-auc.csv")}
+    for row in (row for row in score_rows([awkward], "attribute") if row["attribute"] == "FM"):
+        name = row["tracker"].replace("=", "'=")
+        area = np.mean([float(point[name]) for point in curve])
+        found = [area, *(float(source[name]) for source in (auc, heatmap["FM"], table["FM"]))]
+        assert found == pytest.approx([row["auc"]] * 4)
+
+
+def test_each_legend_is_ranked_by_its_own_metric(paper):
+    for path in paper.rglob("toy-precision*.svg"):
+        scores = re.findall(r">\[(0\.\d+)\] ", path.read_text("utf-8"))
+        assert len(scores) == 8 and scores == sorted(scores, reverse=True)
+
+
+def test_the_qualitative_grid_shows_the_frames_asked_for(paper):
+    truths = [
+        row for row in read_csv(paper / "figures/toy-qualitative.csv") if row["tracker"] == "Ground truth"
+    ]
+    assert [row["sequence"] for row in truths] == ["ball&mirror9"] * 2 + ["行人"] * 2
+    assert [(row["frame"], row["x"]) for row in truths[:2]] == [("2", "11.0"), ("20", "29.0")]
+
+
+@pytest.mark.parametrize(
+    ("preset", "columns", "inches"), [("ieee", 2, 7.16), ("cvpr", 1, 3.25), ("mdpi", 1, 5.45)]
+)
+def test_presets_give_the_print_width(awkward, awkward_names, tmp_path, preset, columns, inches):
+    [drawing] = [d for d in curve_drawings(awkward, assign_styles(awkward_names)) if d.name == "success"]
+    Press(preset, columns, ("png",), "").print({tmp_path / "success": drawing})
+    assert Image.open(tmp_path / "success.png").width == round(inches * 300)
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_no_label_is_cut_off_or_covers_another(scored, count):
+    names = ["ours:hfbe=false:routing=false", *(f"SiamTracker{index}" for index in range(1, count))]
+    evaluation, styles = scored(names), assign_styles(names, names[:1])
+    kinds = (curve_drawings, attribute_drawings, distribution_drawings, speed_drawings)
+    drawings = [drawing for kind in kinds for drawing in kind(evaluation, styles) if not drawing.by_attribute]
+    with house_style("cvpr") as preset:
+        for drawing in [*drawings, *qualitative_drawings(evaluation, styles, {})]:
+            figure = drawing.draw(preset, preset.column)
+            renderer = FigureCanvasAgg(figure).get_renderer()
+            boxes = [text.get_window_extent(renderer) for text in figure.texts]
+            assert figure.get_figheight() < 9, drawing.name
+            frame = figure.bbox.padded(1)
+            assert all(frame.contains(*box.min) and frame.contains(*box.max) for box in boxes), drawing.name
+            inked = [box.padded(0, -box.height / 5).extents for box in boxes]
+            assert not any(
+                a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for a, b in combinations(inked, 2)
+            ), drawing.name
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"preset": "acm"}, "unknown preset 'acm'"),
+        ({"formats": ["eps"]}, "unknown format 'eps'"),
+        ({"frames": {"plain": [41]}}, "frames 1 to 40"),
+        ({"frames": {"nowhere": []}}, "no sequence 'nowhere'"),
+    ],
+)
+def test_a_wrong_option_writes_nothing(awkward, tmp_path, options, message):
+    with pytest.raises(UsageError, match=message):
+        write_export([awkward], tmp_path, **options)
+    assert not any(tmp_path.iterdir())
