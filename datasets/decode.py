@@ -1,6 +1,7 @@
 """Image files to arrays. A damaged file is refused, and never filled in with grey."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from .mosaic import Sensor
 JPEG = b"\xff\xd8"
 # libjpeg's warnings that mean lost pixels. Its others, such as about stray bytes, occur in public datasets.
 LOST_PIXELS = re.compile(r"premature end|bad \w+ code|instead of RST", re.IGNORECASE)
+# Each is shown every image file that is read, so that a checksum needs no second read.
+READ_LISTENERS: list[Callable[[Path, bytes], None]] = []
 
 
 def read_image(path: Path) -> NDArray:
@@ -41,9 +44,12 @@ def read_mosaic(sensor: Sensor, path: Path) -> NDArray:
 def _read(path: Path) -> bytes:
     try:
         with path.open("rb", buffering=0) as file:
-            return file.read()
+            encoded = file.read()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+    for listener in READ_LISTENERS:
+        listener(path, encoded)
+    return encoded
 
 
 def _strict_jpeg(path: Path, encoded: bytes) -> NDArray[np.uint8] | None:

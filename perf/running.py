@@ -37,7 +37,7 @@ class Reader:
 class Busy(Reader):
     def update(self, frame):
         frame.rgb[0, 0, 0]
-        sum(number * number for number in range(200_000))
+        sum(number * number for number in range(150_000))
         return self.box
 """
 GOT10K = """
@@ -63,8 +63,8 @@ started = time.perf_counter()
 experiment = ExperimentOTB.__new__(ExperimentOTB)  # its constructor would download OTB
 experiment.result_dir = "runs"
 experiment.dataset = Clips(
-    (sorted(map(str, Path("clips", name).glob("*.jpg"))), np.loadtxt(f"clips/{name}/groundtruth.txt", delimiter=","))
-    for name in Clips.seq_names
+    (sorted(map(str, clip.glob("*.jpg"))), np.loadtxt(clip / "groundtruth.txt", delimiter=","))
+    for clip in sorted(Path("clips").iterdir())
 )
 for copy in range(int(sys.argv[1])):
     experiment.run(Reader(f"reader{copy}"))
@@ -93,13 +93,13 @@ print(time.perf_counter() - started)
 """
 
 
-def write_clips(root: Path, sources: list[list[Path]], count: int, frames: int) -> None:
-    """Each clip loops over one source's frames."""
+def write_clips(root: Path, sources: list[list[Path]], count: int, laps: int) -> None:
+    """Each clip plays one source's frames so many times."""
     for number, files in zip(range(count), itertools.cycle(sources)):
         clip = root / "clips" / f"clip{number}"
         clip.mkdir(parents=True)
-        (clip / "groundtruth.txt").write_text("20,20,40,40\n" * frames)
-        for index, source in zip(range(1, frames + 1), itertools.cycle(files)):
+        (clip / "groundtruth.txt").write_text("20,20,40,40\n" * len(files) * laps)
+        for index, source in enumerate(files * laps, 1):
             shutil.copyfile(source, clip / f"{index:05}{source.suffix}")
 
 
@@ -149,16 +149,26 @@ def main() -> None:
         (root / "mine.py").write_text(TRACKERS)
         if case == "mosaic":
             real = sorted(data.glob("spectral/ximea-nir-5x5/*.png"))
-            write_clips(root, [[as_sixteen_bits(path, root / path.name) for path in real]], 6, 120)
+            write_clips(root, [[as_sixteen_bits(path, root / path.name) for path in real]], 6, 60)
             sides = (peer, PILLOW), (ours, "mine.py:Reader:view=cube", "folder:nir=clips")
         elif case == "compute":
-            write_clips(root, otb, 12, 200)
+            write_clips(root, otb, 11, 1)
             sides = (ours, "mine.py:Busy", "folder=clips", 1), (ours, "mine.py:Busy", "folder=clips", 2)
         else:
-            write_clips(root, otb, 22, 920)
+            write_clips(root, otb, 44, 2)
             copies = 3 if case == "three" else 1
             trackers = ",".join(f"mine.py:Reader:copy={copy}" for copy in range(copies))
             sides = (peer, GOT10K, str(copies)), (ours, trackers, "folder=clips")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+        timed(
+            root,
+            "-m",
+            "trackbench.benchmark",
+            "run",
+            "--trackers=still",
+            "--datasets=folder=clips",
+            "--no-report",
+        )
         if hasattr(os, "sync"):
             os.sync()
         times = [[side(root, *arguments) for side, *arguments in sides] for _ in range(rounds)]

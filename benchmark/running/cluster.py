@@ -62,7 +62,7 @@ class ClusterPool:
             say(f"Waiting for a Dask worker to join {self._address}")
         return self
 
-    def __exit__(self, *exception: Any) -> None:
+    def __exit__(self, kind: type | None, *details: Any) -> None:
         with suppress(Exception):  # a lost cluster has ended them already
             self._client.run(_end, self._command, on_error="ignore")
         self._client.close()

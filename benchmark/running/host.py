@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from ...datasets import Box, InputError, Video
+from ...datasets.decode import READ_LISTENERS
 from ...trackers.loading.process import Parent
 from ...trackers.loading.session import Session
 from ...trackers.shim.client import ForeignSession
@@ -26,6 +27,8 @@ class Host:
         self._shelf: Shelf | None = None
         self._frame_files: tuple[Path, ...] = ()
         self._reads: dict[str, str] = {}
+        self._checksums: dict[Path, tuple[int, int]] = {}
+        READ_LISTENERS.append(self._note_checksum)
 
     def load(
         self, python: str | None, timeouts: tuple[float, float], import_path: list[str], *settings: Any
@@ -45,7 +48,7 @@ class Host:
     def start(self, video: Video, box: Box, seed: int, shelf_file: Path | None, threads_ahead: int) -> None:
         self._end_sequence()  # the last one may have failed, and its files were read again to be hashed
         self._shelf = Shelf(shelf_file) if shelf_file else None
-        self._frame_files = video.files
+        self._frame_files, self._checksums = video.files, {}
         self._video, self._box = video, tuple(box)
         self._feed = Feed(video, self._shelf, threads_ahead)
         self._boxes, self._times = array("d"), array("d")
@@ -89,14 +92,17 @@ class Host:
         return {"rgb": stamp, "cube": stamp if cube is rgb else inputs.stamp(cube)}
 
     def contents(self, stamps: dict[str, str]) -> dict[str, dict[str, str]]:
-        """What identifies the files behind these views, which must still have their stamps."""
+        """What identifies the files behind these views, as they were when they were decoded."""
         found = {}
         for view, stamp in stamps.items():
             files = self._video.sources(view)
-            found[view] = {"stamp": stamp, "content": inputs.content(files)}
-            if inputs.stamp(files) != stamp:
+            found[view] = {"stamp": stamp, "content": inputs.content(files, self._checksums)}
+            if not all(path in self._checksums for path in files) and inputs.stamp(files) != stamp:
                 raise InputError(f"{files[0].parent}: frames changed while they were being tracked")
         return found
+
+    def _note_checksum(self, path: Path, encoded: bytes) -> None:
+        self._checksums[path] = inputs.checksum(encoded)
 
     def _end_sequence(self) -> None:
         if self._frame_files:

@@ -2,11 +2,12 @@
 
 import hashlib
 import os
-import zlib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from deflate import crc32
 
 from ...datasets import Sequence
 
@@ -17,15 +18,23 @@ def stamp(files: Iterable[Path]) -> str:
     return hashlib.sha256(repr(marks).encode()).hexdigest()[:24]
 
 
-def content(files: Iterable[Path]) -> str:
-    marks = []
-    for path in files:
-        size = checksum = 0
-        with path.open("rb", buffering=0) as file:
-            while block := file.read(1 << 17):
-                size, checksum = size + len(block), zlib.crc32(block, checksum)
-        marks.append((size, checksum))
+def checksum(data: bytes, earlier: tuple[int, int] = (0, 0)) -> tuple[int, int]:
+    """The size and CRC-32 of a file, from all of it or block by block."""
+    return earlier[0] + len(data), crc32(data, earlier[1])
+
+
+def content(files: Iterable[Path], known: Mapping[Path, tuple[int, int]] | None = None) -> str:
+    """`known` holds the checksums of files that have been read already."""
+    marks = [(known and known.get(path)) or _read_checksum(path) for path in files]
     return hashlib.sha256(repr(marks).encode()).hexdigest()[:24]
+
+
+def _read_checksum(path: Path) -> tuple[int, int]:
+    mark = checksum(b"")
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 20):
+            mark = checksum(block, mark)
+    return mark
 
 
 def start_of(sequence: Sequence) -> list[float]:

@@ -29,7 +29,7 @@ class Pool(Protocol):
 
     def __enter__(self) -> Self: ...
 
-    def __exit__(self, *exception: Any) -> None: ...
+    def __exit__(self, kind: type | None, *details: Any) -> None: ...
 
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]: ...
 
@@ -63,16 +63,21 @@ class LocalPool:
     def __init__(self, settings: Settings, workers: int | None = None) -> None:
         self._settings, self._wanted = settings, workers
         self._gpus, self._cores, self._memory = machine.gpus(), machine.cores(), machine.free_memory()
+        self._most = workers or max(1, self._cores // settings.threads)
         self._workers: list[Worker] = []
 
     def __enter__(self) -> Self:
+        for worker in self._hire(min(2, self._most)):
+            worker.prepare()
         return self
 
-    def __exit__(self, *exception: Any) -> None:
+    def __exit__(self, kind: type | None, *details: Any) -> None:
+        for worker in self._workers if kind else ():
+            worker.kill()
         self._release(0)
 
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]:
-        most = self._wanted or max(1, self._cores // self._settings.threads)
+        most = self._most
         # A second worker loads a lone tracker meanwhile, so that it need not start after the first.
         tasks = [*enumerate(specs)] * (2 if len(specs) == 1 < most and not self._gpus else 1)
         count = min(most, len(tasks), len(self._gpus) * WORKERS_PER_GPU or most)
@@ -82,7 +87,7 @@ class LocalPool:
         return [found[number] for number in range(len(specs))]
 
     def capacity(self, profiles: list[Profile]) -> int:
-        limits = [self._cores // self._settings.threads]
+        limits = [self._most]
         limits += [int(self._memory / MEMORY_HEADROOM / profile.memory) for profile in profiles]
         if any(profile.on_gpu for profile in profiles):
             limits.append(max(1, len(self._gpus)) * WORKERS_PER_GPU)
@@ -96,6 +101,12 @@ class LocalPool:
         self._release(workers)
         return self._spread(jobs, workers, lambda worker, job: worker.execute(job, on_frames))
 
+    def _hire(self, count: int) -> list[Worker]:
+        while (number := len(self._workers)) < count:
+            gpu = self._gpus[number % len(self._gpus)] if self._gpus else None
+            self._workers.append(Worker(self._settings, gpu))
+        return self._workers[:count]
+
     def _release(self, first: int) -> None:
         with ThreadPoolExecutor(len(self._workers) or 1) as threads:
             list(threads.map(Worker.release, self._workers[first:]))
@@ -103,9 +114,6 @@ class LocalPool:
     def _spread(
         self, tasks: list, count: int, work: Callable[[Worker, Any], Any]
     ) -> Generator[Any, None, None]:
-        while (number := len(self._workers)) < count:
-            gpu = self._gpus[number % len(self._gpus)] if self._gpus else None
-            self._workers.append(Worker(self._settings, gpu))
         waiting, finished = deque(tasks), SimpleQueue[tuple[Any, Any]]()
 
         def drive(worker: Worker) -> None:
@@ -121,7 +129,7 @@ class LocalPool:
 
         with ThreadPoolExecutor(count) as threads:
             try:
-                for worker in self._workers[:count]:
+                for worker in self._hire(count):
                     threads.submit(drive, worker)
                 for _ in tasks:
                     task, result = _next(finished)

@@ -25,6 +25,8 @@ SHELF_BYTES = 8 << 20
 LONGEST_STRETCH = 64
 IDLE_HOSTS = 4
 EXIT_SECONDS = 5.0
+SPARE = ""  # in place of a label
+MEMORY_FOLDER = "/dev/shm"
 
 OnFrames = Callable[[str, int], None]
 
@@ -55,6 +57,10 @@ class Worker:
         if kind:
             self.kill()
         self.release()
+
+    def prepare(self) -> None:
+        """Start a process now for the first tracker, so that its imports overlap other work."""
+        self._hosts[SPARE] = self._spawn()
 
     def profile(self, spec: TrackerSpec) -> Profile | ChildError:
         """Load the tracker. It stays loaded for the jobs to come."""
@@ -102,10 +108,13 @@ class Worker:
         for host in list(self._hosts.values()):
             host.child.kill()
 
+    def _spawn(self) -> _Host:
+        command = [sys.executable, "-P", "-c", f"from {__package__}.host import main; main()"]
+        return _Host(Child(command, self._environment, self._settings.folder, detached=True))
+
     def _load(self, spec: TrackerSpec) -> Profile:
         settings = self._settings
-        command = [sys.executable, "-P", "-c", f"from {__package__}.host import main; main()"]
-        host = self._hosts[spec.label] = _Host(Child(command, self._environment, settings.folder, True))
+        host = self._hosts[spec.label] = self._hosts.pop(SPARE, None) or self._spawn()
         if self._killed:
             host.child.kill()
         session = spec.target, spec.arguments, spec.pickle_imports, settings.threads, settings.seed
@@ -178,7 +187,8 @@ def _shelf_file(wanted: bool) -> Iterator[Path | None]:
     if not wanted:
         yield None
         return
-    descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".frames")
+    folder = MEMORY_FOLDER if os.access(MEMORY_FOLDER, os.W_OK) else None
+    descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".frames", dir=folder)
     os.close(descriptor)
     try:
         yield Path(name)
