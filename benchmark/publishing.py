@@ -89,7 +89,8 @@ def report(
 ) -> Path:
     """`bench report`. `choices` are those of `scoring.evaluate_all`."""
     out = out or open_workspace(choices.get("workspace")).root / "report"
-    return write_report(_evaluated(datasets, choices), Path(out), emphasise=emphasise, quoted=quoted)
+    evaluations = _evaluated(datasets, {"keep_overlaps": True, **choices})
+    return write_report(evaluations, Path(out), emphasise=emphasise, quoted=quoted)
 
 
 def export(datasets: Datasets = None, *, out: Location, **options: Any) -> list[Path]:

@@ -27,6 +27,6 @@ def command(workspace: Path, choices: dict[str, Any], out: Path | None, **settin
     from ..publishing import write_report
     from ..scoring import evaluate_all
 
-    evaluations = evaluate_all(**choices)
+    evaluations = evaluate_all(keep_overlaps=True, **choices)
     page = write_report(evaluations, out or workspace / "report", **settings)
     scored.finish(f"Report: {page}", evaluations)

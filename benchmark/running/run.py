@@ -42,7 +42,7 @@ class RunResult:
         # Another command may have given these names to other runs meanwhile.
         pinned = Workspace(self.workspace.root, pinned=self.runs)
         found = [
-            evaluate(dataset, workspace=pinned, trackers=labels)
+            evaluate(dataset, workspace=pinned, trackers=labels, keep_overlaps=True)
             for dataset in self.datasets
             if not dataset.withheld
             and (labels := [label for name, label in self.runs if name == dataset.name])

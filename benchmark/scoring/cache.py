@@ -46,16 +46,16 @@ class TallyCache:
 
     def save(self, rows: dict[bytes, bytes]) -> None:
         if rows.keys() - self.known.keys():
-            records = b"".join(key + len(row).to_bytes(2) + row for key, row in rows.items())
+            records = b"".join(key + len(row).to_bytes(4) + row for key, row in rows.items())
             with suppress(OSError):
                 write_atomically(self._path, digest(self._salt, records) + records)
 
 
 def _records(content: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """After a checksum, each record is a key, two bytes of length and a row."""
+    """After a checksum, each record is a key, four bytes of length and a row."""
     start = KEY_BYTES
     while start < len(content):
-        row = start + KEY_BYTES + 2
-        end = row + int.from_bytes(content[row - 2 : row])
-        yield content[start : row - 2], content[row:end]
+        row = start + KEY_BYTES + 4
+        end = row + int.from_bytes(content[row - 4 : row])
+        yield content[start : row - 4], content[row:end]
         start = end

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..arguments import Datasets, PathLike, WorkspaceLike, open_dataset, open_da
 from ..results.reading import describe_faults, fit_rows, read_boxes, wrong_form
 from ..results.result_set import ResultSet
 from ..results.sources import gather
-from .measuring import curves_of, frame_overlaps, metrics_of, tally, tally_type
+from .measuring import curves_of, frame_overlaps, metrics_of, tally, tally_type, unpack_overlaps
 from .protocols import Protocol, find_protocol, protocols_for
 from .scorer import Tallies, batched, tally_trackers
 from .statistics import bootstrap_intervals, paired_p_values
@@ -33,16 +33,18 @@ def evaluate(
     protocol: str = "official",
     common: bool = False,
     corners: bool = False,
+    keep_overlaps: bool = False,
 ) -> Evaluation:
     """Score the runs in a workspace, the trackers in folders or zips of `results`, or both.
 
     A tracker with a missing or faulty sequence is left out, unless `common` narrows the dataset to the
     sequences that every tracker has. `corners` accepts trackers whose rows are x1, y1, x2, y2.
+    `keep_overlaps` holds every frame's overlap, rounded, so that a report need not read the files again.
     """
     dataset = open_dataset(dataset)
     rule = _rule(protocol, dataset)
     found, left_out = gather(dataset, workspace, results, trackers, corners)
-    tallied = list(zip(found, tally_trackers(dataset, rule, found), strict=True))
+    tallied = list(zip(found, tally_trackers(dataset, rule, found, keep_overlaps), strict=True))
     if common:
         dataset = _common_part(dataset, tallied)
     complete = []
@@ -172,22 +174,23 @@ def _scores(
     if counts := sorted({len(tallies.rows[s.name]) for s in dataset} - {1}):
         provenance["repeats"] = f"{len(runs)} to {counts[-1]}" if counts[-1] > len(runs) else str(len(runs))
     boxes = partial(_first_run, tracker)
+
+    def overlaps(sequence: Sequence) -> Array:
+        if packed := tallies.overlaps[sequence.name]:
+            return unpack_overlaps(packed)
+        return frame_overlaps(Truth([sequence], rule), [boxes(sequence)])
+
     return TrackerScores(
         tracker.name,
         metrics_of(mean, rule),
         {name: mean[name] for name in curves_of(rule)},
         boxes,
-        lambda sequence: frame_overlaps(_truth(sequence, rule), [boxes(sequence)]),
+        overlaps,
         spread=spread,
         fps=fps,
         fps_contended=bool(tracker.run and tracker.run.contended),
         provenance=provenance,
     )
-
-
-@lru_cache(maxsize=8)  # a report asks for one sequence's overlaps from each tracker in turn
-def _truth(sequence: Sequence, rule: Protocol) -> Truth:
-    return Truth([sequence], rule)
 
 
 def _first_run(tracker: ResultSet, sequence: Sequence) -> Array:

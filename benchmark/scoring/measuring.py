@@ -10,6 +10,7 @@ from .truth import Truth, centres, join
 
 Array = NDArray[np.float64]
 
+OVERLAP_LEVELS = 200
 SUCCESS_RATES = {"sr50": 0.5, "sr75": 0.75}
 # Values that pass or fail every threshold. NaN marks a dropped frame, and sorts last.
 OVERLAP_OUTCOMES = {"hit": 1.0, "miss": -1.0, "drop": np.nan}
@@ -59,6 +60,17 @@ def tally(truth: Truth, predictions: list[Array]) -> NDArray[np.void]:
 def frame_overlaps(truth: Truth, predictions: list[Array]) -> Array:
     """IoU per frame as the protocol counts it, NaN where it leaves a frame out."""
     return np.maximum(_overlaps(truth, _prepare(truth, predictions)), 0)
+
+
+def pack_overlaps(truth: Truth, predictions: list[Array]) -> list[bytes]:
+    """Each sequence's `frame_overlaps` at a byte a frame, which still rounds to the right hundredth."""
+    levels = np.fmin(frame_overlaps(truth, predictions) * OVERLAP_LEVELS, 255).astype(np.uint8)
+    return [levels[span].tobytes() for span in truth.spans]
+
+
+def unpack_overlaps(packed: bytes) -> Array:
+    levels = np.frombuffer(packed, np.uint8)
+    return np.where(levels > OVERLAP_LEVELS, np.nan, np.minimum((levels + 0.5) / OVERLAP_LEVELS, 1))
 
 
 def _prepare(truth: Truth, predictions: list[Array]) -> Array:

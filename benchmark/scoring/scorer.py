@@ -13,7 +13,7 @@ from ...datasets.files import File
 from ..results.reading import decode_boxes, decode_times, read_content
 from ..results.result_set import ResultSet
 from .cache import TallyCache, digest, sequence_digest
-from .measuring import tally
+from .measuring import pack_overlaps, tally, tally_type
 from .protocols import Protocol
 from .truth import Truth
 
@@ -26,11 +26,13 @@ Item = tuple[Sequence, File, bytes]
 class Tallies:
     """One tracker's rows of `tally_type` by sequence, one for each repeated run, and what went wrong.
 
-    `seconds` is the time spent on a sequence, NaN if its file does not say.
+    `seconds` is the time spent on a sequence, NaN if its file does not say. `overlaps` are the first
+    run's, packed, or empty unless they were asked for.
     """
 
     rows: dict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))
     seconds: dict[str, float] = field(default_factory=dict)
+    overlaps: dict[str, bytes] = field(default_factory=dict)
     faults: dict[str, InputError] = field(default_factory=dict)
     by_key: dict[bytes, bytes] = field(default_factory=dict)
 
@@ -38,14 +40,14 @@ class Tallies:
 class Batch:
     """Neighbouring sequences, whose ground truth is prepared once for all trackers."""
 
-    def __init__(self, sequences: list[Sequence], protocol: Protocol) -> None:
-        self.sequences, self.protocol = sequences, protocol
+    def __init__(self, sequences: list[Sequence], protocol: Protocol, keep_overlaps: bool) -> None:
+        self.sequences, self.protocol, self.keep_overlaps = sequences, protocol, keep_overlaps
         self._digests: dict[str, bytes] = {}
         self._truth: Truth | None = None
 
     def tally(self, tracker: ResultSet, known: dict[bytes, bytes]) -> Tallies:
         self._digests = self._digests or {s.name: sequence_digest(s) for s in self.sequences}
-        tallies = Tallies()
+        tallies, size = Tallies(), tally_type(self.protocol).itemsize
         files = [(sequence, tracker.boxes.get(sequence.name, [])) for sequence in self.sequences]
         for run in range(max(len(runs) for _, runs in files)):
             wanted = [(sequence, runs[run]) for sequence, runs in files if run < len(runs)]
@@ -56,7 +58,8 @@ class Batch:
                 if isinstance(row, InputError):
                     tallies.faults.setdefault(name, row)
                 else:
-                    tallies.rows[name].append(row)
+                    tallies.rows[name].append(row[:size])
+                    tallies.overlaps.setdefault(name, row[size:])
         wanted = [
             (s, tracker.times[s.name]) for s in self.sequences if s.name in tracker.times and not tracker.run
         ]
@@ -103,8 +106,11 @@ class Batch:
             truth = self._truth = self._truth or Truth(self.sequences, self.protocol)
         elif good:
             truth = Truth([sequence for sequence, _ in good], self.protocol)
-        rows: Iterator[np.void] = iter(tally(truth, [boxes for _, boxes in good]) if good else [])
-        return [boxes if isinstance(boxes, InputError) else next(rows).tobytes() for boxes in decoded]
+        predictions = [boxes for _, boxes in good]
+        rows: Iterator[bytes] = (row.tobytes() for row in (tally(truth, predictions) if good else []))
+        if good and self.keep_overlaps:
+            rows = map(bytes.__add__, rows, pack_overlaps(truth, predictions))
+        return [boxes if isinstance(boxes, InputError) else next(rows) for boxes in decoded]
 
 
 def _seconds(items: list[Item]) -> list[bytes | InputError]:
@@ -123,11 +129,16 @@ def batched(dataset: Dataset) -> list[list[Sequence]]:
     return batches
 
 
-def tally_trackers(dataset: Dataset, protocol: Protocol, trackers: list[ResultSet]) -> list[Tallies]:
+def tally_trackers(
+    dataset: Dataset, protocol: Protocol, trackers: list[ResultSet], keep_overlaps: bool
+) -> list[Tallies]:
     # Once glibc has seen a block this large freed, it reuses each batch's memory and spares the page faults.
     np.empty(30 << 20, np.uint8)
-    batches = [Batch(sequences, protocol) for sequences in batched(dataset)]
-    caches = [TallyCache(repr((dataset.name, protocol, t.source, t.name, t.corners))) for t in trackers]
+    batches = [Batch(sequences, protocol, keep_overlaps) for sequences in batched(dataset)]
+    caches = [
+        TallyCache(repr((dataset.name, protocol, t.source, t.name, t.corners, keep_overlaps)))
+        for t in trackers
+    ]
     pool = ThreadPoolExecutor(THREADS)
     try:
         jobs = [
@@ -144,6 +155,7 @@ def _gather(futures: list[Future[Tallies]], cache: TallyCache) -> Tallies:
     for part in map(Future.result, futures):
         whole.rows |= part.rows
         whole.seconds |= part.seconds
+        whole.overlaps |= part.overlaps
         whole.faults |= part.faults
         whole.by_key |= part.by_key
     cache.save(whole.by_key)

@@ -63,7 +63,7 @@ def scored(dataset, tmp_path_factory):
     All but the first lose the target in frames 11 to 25 of the first sequence.
     """
 
-    def score(names, dataset=dataset, timed=True):
+    def score(names, dataset=dataset, timed=True, **options):
         workspace = Workspace(tmp_path_factory.mktemp("runs"))
         random = np.random.default_rng(0)
         for rank, name in enumerate(names):
@@ -73,7 +73,7 @@ def scored(dataset, tmp_path_factory):
             boxes[dataset[0].name][10:25, 0] += 50 * (rank > 0)
             seconds = {s.name: np.full(FRAMES, random.uniform(0.005, 0.2)) for s in dataset}
             workspace.add_imported(dataset, name, [boxes], [seconds] if timed else None, "a test")
-        return evaluate(dataset, workspace=workspace)
+        return evaluate(dataset, workspace=workspace, **options)
 
     return score
 

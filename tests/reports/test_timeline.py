@@ -38,3 +38,11 @@ def test_spectra_separate_target_from_background(dataset):
     assert quartiles["Target"].tolist() == [[10, 20, 30, 40, 50, 60]] * 3
     assert quartiles["Background"].tolist() == [[20] * 6] * 3
     assert list(spectra(cube, Box(0, 0, 100, 60))) == ["Target"]
+
+
+def test_kept_overlaps_round_as_the_exact_ones_do(scored, awkward, awkward_names):
+    kept = scored(awkward_names, protocol="visible_only", keep_overlaps=True)
+    for sequence in awkward.dataset:
+        exact = overlaps(awkward.trackers, sequence)
+        rounded = np.stack([tracker.overlaps(sequence) for tracker in kept.trackers])
+        np.testing.assert_array_equal(rounded.round(2), exact.round(2))
