@@ -60,8 +60,15 @@ def sequence_scores(evaluation: Evaluation, key: str) -> Array:
     return np.where(evaluation.weights > 0, [tracker.metrics[key] for tracker in evaluation.trackers], np.nan)
 
 
+def testable(evaluation: Evaluation) -> bool:
+    """Flipping the signs of n paired differences gives no p-value below 2 / 2ⁿ, so a few would all tie."""
+    return bool(evaluation.p_values) and 2 * 0.5 ** int(np.count_nonzero(evaluation.weights)) < SIGNIFICANCE
+
+
 def within_noise(evaluation: Evaluation, name: str) -> list[int]:
     """The ranks, from 1, of the trackers that the paired test cannot tell from this one."""
+    if not testable(evaluation):
+        return []
     return [
         rank
         for rank, other in enumerate(evaluation.trackers, 1)

@@ -88,7 +88,9 @@ def _colour(style: Style) -> tuple[int, ...]:
 def _annotate(picture: Picture, boxes: Array, entries: list[Entry], number: int) -> None:
     height, width = picture.shape[:2]
     unit = max(width // 400, 2)
-    for entry, (x, y, w, h) in reversed(list(zip(entries, boxes, strict=True))):
+    # The ground truth lies lowest, and better trackers lie over worse ones.
+    layers = list(zip(entries, boxes, strict=True))
+    for entry, (x, y, w, h) in [layers[0], *reversed(layers[1:])]:
         if not np.isnan(x):
             style = entry.style
             left, right = np.clip([x, x + w], -10 * unit, width + 10 * unit)

@@ -56,13 +56,13 @@ def line_properties(style: Style, width: float = 1.0) -> dict[str, Any]:
     return {
         "color": style.colour,
         "linestyle": (0, style.dashes) if style.dashes else "-",
-        "linewidth": width * (1.7 if style.emphasised else 0.7 if style.outlined else 1),
+        "linewidth": width * (1.7 if style.emphasised else 1.1 if style.outlined else 1),
         "marker": style.marker if style.marked else "",
         "markersize": 2.8,
         "markeredgewidth": 0,
         "solid_capstyle": "butt",
-        "zorder": 2.6 if style.outlined else 2.4 if style.emphasised else 2,
-        "path_effects": [withStroke(linewidth=width * 1.8, foreground="black")] if style.outlined else [],
+        "zorder": 1.9 if style.outlined else 2.4 if style.emphasised else 2,
+        "path_effects": [withStroke(linewidth=width * 1.9, foreground="black")] if style.outlined else [],
     }
 
 

@@ -129,8 +129,9 @@ def _draw_one(title: str, panel: Panel, preset: Preset, width: float) -> Figure:
         return canvas.finish(
             top + height + 0.03 + canvas.legend(panel.entries, 0.05, top + height + 0.03, width - 0.1)
         )
-    columns = 1 if len(panel.entries) <= 24 else 2
-    side = min((canvas.legend_width(panel.entries, width) + 0.15) * columns, width / 2)
+    side = canvas.legend_width(panel.entries, width) + 0.15
+    columns = 2 if len(panel.entries) > 24 and side <= width / 4 else 1
+    side = min(side * columns, width / 2)
     height = max(canvas.legend(panel.entries, width - side, top, side, columns), 2.8)
     _plot(canvas, panel, 0, top, width - side, height)
     return canvas.finish(top + height)

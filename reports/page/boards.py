@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..evaluation import Evaluation
-from ..metrics import METRICS, curve_metric, headline, within_noise
+from ..metrics import METRICS, curve_metric, headline, testable, within_noise
 from ..study import Board, Study
 from ..tables.ablation import ablation_tables
 from ..tables.model import Table, number, ranked
@@ -96,13 +96,13 @@ def _ranking_data(ranking: Ranking, position: dict[str, int]) -> dict[str, Any]:
             for tracker in sorted(trackers, key=scores.__getitem__, reverse=True)
         ]
         curves[curve] = {"metric": METRICS[key], "lines": lines}
-    key = headline(evaluation)[0]
+    key, p_values = headline(evaluation)[0], evaluation.p_values if testable(evaluation) else {}
     return {
         "attribute": ranking.attribute,
         "sequences": [position[sequence.name] for sequence in evaluation.dataset],
         "trackers": [tracker.name for tracker in trackers],
         "scores": [number(overall(evaluation, tracker, key)).text for tracker in trackers],
-        "pValues": [[evaluation.p_values.get((a.name, b.name)) for b in trackers] for a in trackers],
+        "pValues": [[p_values.get((a.name, b.name)) for b in trackers] for a in trackers],
         "curves": curves,
     }
 

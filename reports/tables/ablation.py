@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..evaluation import Evaluation, TrackerScores
-from ..metrics import METRICS, SIGNIFICANCE, headline
+from ..metrics import METRICS, SIGNIFICANCE, headline, testable
 from ..study import Variant
 from .model import CROSS, MISSING, TICK, Cell, Column, Table, ranked
 from .scores import describe, overall, small_sample_notes, speed_cell, speed_notes
@@ -62,16 +62,16 @@ def _table(evaluation: Evaluation, base: str, variants: dict[TrackerScores, Vari
     for key in headline(evaluation):
         scores = ranked(overall(evaluation, tracker, key) for tracker in trackers)
         columns += [Column(METRICS[key], scores), Column(f"Δ{METRICS[key]}", _differences(scores))]
-        if key == headline(evaluation)[0] and evaluation.p_values:
+        if key == headline(evaluation)[0] and testable(evaluation):
             p_values = (evaluation.p_values[trackers[0].name, tracker.name] for tracker in trackers[1:])
             cells = (Cell("<0.001" if p < 0.001 else f"{p:.3f}", p) for p in p_values)
             columns.append(Column("p", [Cell(MISSING), *cells]))
     if any(tracker.fps is not None for tracker in trackers):
         columns.append(Column("FPS", [speed_cell(tracker) for tracker in trackers]))
     note = "Δ: difference from the first row."
-    if evaluation.p_values:
+    if testable(evaluation):
         note += f" p: paired test over sequences; from {SIGNIFICANCE} up, the difference is within noise."
-        note = " ".join([note, *small_sample_notes(evaluation)])
+    note = " ".join([note, *small_sample_notes(evaluation)])
     caption = f"Ablation of {base} on {describe(evaluation)}"
     return Table(caption, columns, [note, *speed_notes(trackers)], keys=len(parameters))
 

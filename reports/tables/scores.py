@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from ..evaluation import Evaluation, TrackerScores
-from ..metrics import METRICS, SIGNIFICANCE, headline, sequence_scores, within_noise
+from ..metrics import METRICS, SIGNIFICANCE, headline, sequence_scores, testable, within_noise
 from .model import MISSING, Cell, Column, Table, number, ranked
 
 INTERVAL = "95% interval"
@@ -52,9 +52,9 @@ def speed_notes(trackers: Sequence[TrackerScores]) -> list[str]:
 
 
 def small_sample_notes(evaluation: Evaluation) -> list[str]:
-    """Flipping the signs of n paired differences cannot give a p-value below 2 / 2ⁿ."""
-    count = len(evaluation.dataset)
-    return [f"{count} sequences are too few for any gap to pass the test."] * (2 * 0.5**count >= SIGNIFICANCE)
+    if len(evaluation.trackers) == 1 or testable(evaluation):
+        return []
+    return ["Too few sequences to tell a gap from noise."]
 
 
 def rank_ranges(ranks: list[int]) -> str:
@@ -82,13 +82,13 @@ def leaderboard_table(evaluation: Evaluation) -> Table:
             columns.append(Column("SD of runs", [number(t.spread.get(key)) for t in trackers]))
     if any(t.fps is not None for t in trackers):
         columns.append(Column("FPS", [speed_cell(t) for t in trackers]))
-    if evaluation.p_values:
+    if testable(evaluation):
         ties = (rank_ranges(within_noise(evaluation, t.name)) or MISSING for t in trackers)
         columns.append(Column.of_text("Ties", ties))
         notes.append(
             f"Ties: ranks within noise of this one (paired test over sequences, p ≥ {SIGNIFICANCE})."
         )
-        notes += small_sample_notes(evaluation)
+    notes += small_sample_notes(evaluation)
     return Table(describe(evaluation), columns, notes, keys=2)
 
 

@@ -127,7 +127,7 @@ def test_a_sequence_shows_losses_frames_and_spectra(page, awkward):
     assert page.locator("#timelines thead .grow").text_content() == "Overlap in frame 21"
     first = awkward.trackers[0].overlaps(awkward.dataset[0])[20]
     assert [row[-2] for row in rows(page, "#timelines tbody tr")[:2]] == [f"{first:.2f}", "0.00"]
-    assert page.locator(".still").first.locator("rect").count() == 1 + len(awkward.trackers)
+    assert page.locator(".still").first.locator("rect > title").count() == 1 + len(awkward.trackers)
     page.locator("#spectra .chart").press("End")
     assert page.locator("#spectra .value").all_text_contents() == ["60", "20"]
 
@@ -160,7 +160,8 @@ def test_each_sensor_is_ranked_apart(browser, scored, dataset, tmp_path):
     with opened(browser, write_report([evaluation], tmp_path)) as page:
         page.select_option("#dataset", label="toy, NIR")
         assert legend(page) == {t.name: f"{t.metrics['auc'][:2].mean():.3f}" for t in evaluation.trackers}
-        assert "2 sequences are too few" in page.inner_text("#leaderboard")
+        assert "Too few sequences" in page.inner_text("#leaderboard")
+        assert "noise" not in page.text_content("#verdict")
         assert len(rows(page, "#overview tbody tr")[0]) == 4
 
 

@@ -46,12 +46,16 @@ function strokeOf(style) {
 // The shapes of matplotlib's markers, so that a tracker looks here as it does in the figures.
 const MARKERS = { D: "M0-4 4 0 0 4-4 0z", v: "M0 4 4-3-4-3z", "<": "M-4 0 3-4 3 4z", ">": "M4 0-3-4-3 4z", "^": "M0-4 4 3-4 3z" };
 
+// The shape, over a wider black copy if its style has an outline.
+const outlined = (shape, style) =>
+  (style.outlined ? [fill(shape.cloneNode(), { stroke: "#000", "stroke-width": 3.6 }, []), shape] : [shape]);
+
 function line(style, points, markedPoints) {
   const shape = MARKERS[style.marker] ?? "M-3-3H3V3H-3z";
   const markers = (style.marked ? markedPoints : []).map(([x, y]) =>
     svg("path", { class: "marker", d: shape, transform: `translate(${x} ${y})` }));
   const path = svg("polyline", { points: points.join(" "), ...strokeOf(style) });
-  return svg("g", { class: style.outlined ? "stroke outlined" : "stroke", style: `--colour:${style.colour}` }, path, markers);
+  return svg("g", { class: "stroke", style: `--colour:${style.colour}` }, outlined(path, style), markers);
 }
 
 const swatch = (style) =>

@@ -33,9 +33,10 @@ function stills(sequence, trackers) {
   if (!sequence.stills) return [];
   const drawn = [{ name: "Ground truth", row: -1, style: data.truth }, ...trackers.map((t) => ({ ...t, style: styles.get(t.name) }))];
   const figures = sequence.stills.map(({ number, size: [width, height], jpeg, boxes }) => {
-    const rectangles = drawn.toReversed().filter(({ row }) => boxes[row + 1]).map(({ name, row, style }) => {
+    const rectangles = [drawn[0], ...drawn.slice(1).reverse()].filter(({ row }) => boxes[row + 1]).flatMap(({ name, row, style }) => {
       const [x, y, w, h] = boxes[row + 1];
-      return svg("rect", { x, y, width: w, height: h, class: style.outlined ? "outlined" : "", fill: "none", stroke: style.colour, ...strokeOf(style) }, svg("title", {}, name));
+      const box = svg("rect", { x, y, width: w, height: h, fill: "none", stroke: style.colour, ...strokeOf(style) }, svg("title", {}, name));
+      return outlined(box, style);
     });
     const image = svg("image", { href: `data:image/jpeg;base64,${jpeg}`, width, height, preserveAspectRatio: "none" });
     const picture = svg("svg", { class: "still", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Frame ${number}` }, image, rectangles);
