@@ -15,11 +15,12 @@ Array = NDArray[np.float64]
 class TrackerScores:
     """One tracker's results. Arrays have a row for each of the dataset's sequences, averaged over repeats.
 
-    `metrics` holds `auc`, `dp20`, `pnorm`, `pnorm_auc`, `ao`, `sr50` and `sr75`, and `curves` holds `success`,
-    `precision` and `normalised`; what the protocol does not measure is left out. `intervals` are 95% bootstrap
-    intervals of the overall metrics, and `spread` their standard deviation over repeated runs. `boxes` reads the
-    frames×4 boxes, and `overlaps` their IoU per frame as the protocol counts it, NaN where it leaves a frame out.
-    `provenance` says what made the results, as text to show: weights, parameters, hardware.
+    `metrics` holds `auc`, `dp20`, `pnorm`, `pnorm_auc`, `precision_auc`, `ao`, `sr50` and `sr75`, and
+    `curves` holds `success`, `precision` and `normalised`; what the protocol does not measure is left out.
+    `intervals` are 95% bootstrap intervals of the overall metrics, and `spread` their standard deviation over
+    repeated runs. `boxes` reads the frames×4 boxes, and `overlaps` their IoU per frame as the protocol counts
+    it, NaN where it leaves a frame out. `provenance` says what made the results, as text to show: weights,
+    parameters, hardware.
     """
 
     name: str
