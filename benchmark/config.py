@@ -42,6 +42,7 @@ def load_config() -> Config:
     config = Config(**settings)
     for kind, path in config.datasets.items():
         _require(isinstance(path, str), f"datasets.{kind} must be a path in quotes")
+        _require(path.isprintable(), f"datasets.{kind}: put a path with backslashes in single quotes")
     for name, variant in config.trackers.items():
         _require(
             isinstance(variant, dict) and isinstance(variant.get("tracker"), str),

@@ -13,13 +13,14 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..datasets import InputError
+from ..datasets import Dataset, InputError, Sequence
 from ..datasets.storage import write_atomically
 
 FORMAT = 1
@@ -41,6 +42,11 @@ def read_json(path: Path) -> dict[str, Any]:
     if version != FORMAT:
         raise InputError(f"{path}: format {version} needs another version of trackbench")
     return content
+
+
+def start_of(sequence: Sequence) -> list[float]:
+    """The first box and the number of frames."""
+    return [*sequence.first_box, len(sequence)]
 
 
 def as_text(rows: ArrayLike, columns: int) -> bytes:
@@ -96,6 +102,25 @@ class StoredRun:
             return {}
         # After a power cut, a renamed file can still be short.
         return receipt if receipt.get("bytes") == size else {}
+
+    def faults(self, dataset: Dataset) -> dict[str, str]:
+        """Why some of the dataset's sequences must not be scored, although they have boxes."""
+        finished = [set(self.finished(repeat)) for repeat in range(self.repeats)]
+        begun, faults = set().union(*finished), {}
+        for sequence, repeat in product(dataset, range(self.repeats)):
+            if sequence.name in finished[repeat]:
+                receipt = self.receipt(sequence.name, repeat)
+                if receipt and ("start" not in receipt or receipt["start"] == start_of(sequence)):
+                    continue
+                fault = (
+                    "was tracked from another first box or length" if receipt else "is not as it was written"
+                )
+            elif sequence.name in begun and "imported_from" not in self.record:
+                fault = "is missing"  # a mean over the repetitions that survived would flatter the tracker
+            else:
+                continue
+            faults[sequence.name] = f"{self.paths(sequence.name, repeat)[2]} {fault}: run it again"
+        return faults
 
     def add(
         self, sequence: str, repeat: int, boxes: ArrayLike, times: ArrayLike | None, **facts: Any

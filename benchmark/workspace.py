@@ -32,7 +32,7 @@ def fingerprint(content: Any) -> str:
 
 def file_name(text: str) -> str:
     """A readable name that every file system takes. Different texts may share one."""
-    return re.sub(r"[^\w.=+-]+", "_", text).strip(".")[:60] or "_"
+    return re.sub(r"[^\w.=+-]+", "_", text).strip(".")[:50] or "_"
 
 
 class Workspace:

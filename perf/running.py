@@ -147,18 +147,19 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         (root / "mine.py").write_text(TRACKERS)
+        dataset = "folder:nir=clips" if case == "mosaic" else "folder=clips"
         if case == "mosaic":
             real = sorted(data.glob("spectral/ximea-nir-5x5/*.png"))
             write_clips(root, [[as_sixteen_bits(path, root / path.name) for path in real]], 6, 60)
-            sides = (peer, PILLOW), (ours, "mine.py:Reader:view=cube", "folder:nir=clips")
+            sides = (peer, PILLOW), (ours, "mine.py:Reader:view=cube", dataset)
         elif case == "compute":
             write_clips(root, otb, 11, 1)
-            sides = (ours, "mine.py:Busy", "folder=clips", 1), (ours, "mine.py:Busy", "folder=clips", 2)
+            sides = (ours, "mine.py:Busy", dataset, 1), (ours, "mine.py:Busy", dataset, 2)
         else:
             write_clips(root, otb, 44, 2)
             copies = 3 if case == "three" else 1
             trackers = ",".join(f"mine.py:Reader:copy={copy}" for copy in range(copies))
-            sides = (peer, GOT10K, str(copies)), (ours, trackers, "folder=clips")
+            sides = (peer, GOT10K, str(copies)), (ours, trackers, dataset)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         timed(
             root,
@@ -166,7 +167,7 @@ def main() -> None:
             "trackbench.benchmark",
             "run",
             "--trackers=still",
-            "--datasets=folder=clips",
+            f"--datasets={dataset}",
             "--no-report",
         )
         if hasattr(os, "sync"):

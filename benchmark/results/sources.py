@@ -61,7 +61,7 @@ def _wanted(
     store = None if workspace is None and results else open_workspace(workspace)
     if trackers is None:
         for run in store.runs(dataset) if store else []:
-            _add(found, from_run(run))
+            _add(found, from_run(run, dataset))
         if store and not found and not refused:
             raise InputError(
                 f"{store.root} holds no runs on {dataset.name}; run or import some, or give --results"
@@ -81,7 +81,7 @@ def _wanted(
             reasons[matches[0]] = refused[matches[0]]
         elif store:
             run = store.find(dataset, wanted)
-            chosen[run.label] = from_run(run)
+            chosen[run.label] = from_run(run, dataset)
         else:
             listed = ", ".join(get_close_matches(wanted, names) or names)
             raise UsageError(f"the results hold no tracker {wanted!r}; there is {listed}")
@@ -96,11 +96,11 @@ def _add(found: dict[str, ResultSet], tracker: ResultSet) -> None:
     found[name] = replace(tracker, name=name)
 
 
-def from_run(run: StoredRun) -> ResultSet:
+def from_run(run: StoredRun, dataset: Dataset) -> ResultSet:
     boxes: dict[str, list[File]] = {}
     for folder in run.folders:
         for entry in entries(folder):
             if entry.name.endswith(".txt"):
                 boxes.setdefault(entry.name.removesuffix(".txt"), []).append(DiskFile(entry.path))
     times = {name: DiskFile(run.paths(name, 0)[0]) for name in boxes}
-    return ResultSet(run.label, str(run.folder), boxes, times, run=run)
+    return ResultSet(run.label, str(run.folder), boxes, times, run.faults(dataset), run=run)

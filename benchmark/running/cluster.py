@@ -28,19 +28,21 @@ _WORKERS: dict[int, tuple[str, Worker]] = {}
 
 
 def _on_worker(command: str, settings: Settings, method: Callable[..., Any], task: Any) -> Any:
-    served, worker = _WORKERS.get(threading.get_ident(), (None, None))
+    served, worker = _WORKERS.pop(threading.get_ident(), (None, None))
     if worker is None or served != command:
         if worker:
             worker.release()
         worker = Worker(settings)
-        _WORKERS[threading.get_ident()] = command, worker
+    _WORKERS[threading.get_ident()] = command, worker
     return method(worker, task)
 
 
-def _end(command: str) -> None:
-    for served, worker in list(_WORKERS.values()):
-        if served == command:
+def _end(command: str, abandoned: bool) -> None:
+    for thread, (served, worker) in list(_WORKERS.items()):
+        if served == command and abandoned:
             worker.kill()
+        elif served == command and _WORKERS.pop(thread, None):
+            worker.release()
 
 
 class ClusterPool:
@@ -64,7 +66,7 @@ class ClusterPool:
 
     def __exit__(self, kind: type | None, *details: Any) -> None:
         with suppress(Exception):  # a lost cluster has ended them already
-            self._client.run(_end, self._command, on_error="ignore")
+            self._client.run(_end, self._command, kind is not None, on_error="ignore")
         self._client.close()
 
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]:

@@ -10,6 +10,7 @@ from typing import Any
 from deflate import crc32
 
 from ...datasets import Sequence
+from ..stored_run import start_of
 
 
 def stamp(files: Iterable[Path]) -> str:
@@ -35,11 +36,6 @@ def _read_checksum(path: Path) -> tuple[int, int]:
         while block := file.read(1 << 20):
             mark = checksum(block, mark)
     return mark
-
-
-def start_of(sequence: Sequence) -> list[float]:
-    """The first box and the number of frames."""
-    return [*sequence.first_box, len(sequence)]
 
 
 class CurrentInput:

@@ -17,11 +17,15 @@ UNKNOWN_MEMORY = 1 << 30
 
 @dataclass(frozen=True)
 class Settings:
-    """`threads` is per tracker, and `timeout` the seconds that one call to a tracker may take."""
+    """`threads` is per tracker, and `timeout` the seconds that one call to a tracker may take.
+
+    Without `may_copy`, a tracker is built for each sequence, and its process holds no spare copy of it.
+    """
 
     seed: int = 0
     threads: int = 1
     timeout: float = DEFAULT_TIMEOUT
+    may_copy: bool = True
     folder: str = field(default_factory=os.getcwd)
     import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
 

@@ -14,9 +14,9 @@ from ...datasets.storage import write_atomically
 from ...trackers import weights
 from ...trackers.loading.process import ChildError
 from ...trackers.loading.sources import file_hash
-from ..stored_run import StoredRun, read_json, write_json
+from ..stored_run import StoredRun, read_json, start_of, write_json
 from ..workspace import Workspace, fingerprint
-from .inputs import CurrentInput, start_of
+from .inputs import CurrentInput
 from .jobs import Profile, Settings, Track
 
 

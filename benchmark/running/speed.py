@@ -38,7 +38,7 @@ def speed(
     """
     if warm_up < 0 or (frames is not None and frames < 2):
         raise UsageError("the warm-up is 0 frames or more, and at least 2 frames are timed")
-    settings, store = Settings(seed, threads, timeout), open_workspace(workspace)
+    settings, store = Settings(seed, threads, timeout, may_copy=False), open_workspace(workspace)
     specs, chosen = find_trackers(trackers), find_datasets(datasets, sequences)
     total = sum(min(len(sequence), frames or len(sequence)) for dataset in chosen for sequence in dataset)
     rows = []

@@ -117,7 +117,14 @@ class Worker:
         host = self._hosts[spec.label] = self._hosts.pop(SPARE, None) or self._spawn()
         if self._killed:
             host.child.kill()
-        session = spec.target, spec.arguments, spec.pickle_imports, settings.threads, settings.seed
+        session = (
+            spec.target,
+            spec.arguments,
+            spec.pickle_imports,
+            settings.threads,
+            settings.seed,
+            settings.may_copy,
+        )
         timeouts = settings.timeout, settings.loading_timeout
         try:
             identity, facts, reads = host.child.call(

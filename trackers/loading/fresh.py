@@ -31,11 +31,11 @@ class FreshTrackers:
     `modules` are the tracker's own: what they hold at top level is shared, as it is between new instances.
     """
 
-    def __init__(self, build: Callable[[], Any], modules: Callable[[], list[ModuleType]]) -> None:
+    def __init__(self, build: Callable[[], Any], modules: list[ModuleType], may_copy: bool) -> None:
         self._build = build
         self.original = build()
-        self._shared = {id(value): value for module in modules() for value in vars(module).values()}
-        self.copies = _copies_faithfully(reachable(self.original, self._shared))
+        self._shared = {id(value): value for module in modules for value in vars(module).values()}
+        self.copies = may_copy and _copies_faithfully(reachable(self.original, self._shared))
 
     def __call__(self) -> Any:
         if self.copies:

@@ -19,6 +19,7 @@ class Reads:
     """Watches this process from now on, so make one only in a process that serves a single tracker."""
 
     def __init__(self) -> None:
+        self.imported: set[str] = set()
         self._new: set[str] = set()
         self._reported: set[str] = set()
         self._written: set[str] = set()
@@ -29,9 +30,11 @@ class Reads:
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             if name.partition(".")[0] == OWN_PACKAGE or loader.path.startswith(self._ignored):
+                self._reported.add(loader.path)
                 return cached_code(loader, name)
             # Cached bytecode is checked by size and whole seconds, so it can outlive a quick edit.
             self._new.add(loader.path)
+            self.imported.add(loader.path)
             return loader.source_to_code(loader.get_data(loader.path), loader.path)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
@@ -56,9 +59,8 @@ class Reads:
         return hashes
 
     def _is_input(self, path: str) -> bool:
-        own = path.endswith(".py") and path.startswith(str(Path(__file__).parents[2] / "trackers"))
         metadata = any(part in path for part in ("__pycache__", ".egg-info", ".dist-info", "matplotlib"))
-        return not (own or metadata) and os.access(path, os.R_OK) and Path(path).is_file()
+        return not metadata and os.access(path, os.R_OK) and Path(path).is_file()
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(arguments[0], int):

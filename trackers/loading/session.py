@@ -21,6 +21,7 @@ from typing import Any
 from ...datasets import Box, Frame
 from .classes import adapt, find_factory, find_module, instantiate
 from .fresh import FreshTrackers, reachable, seed_everything
+from .process import ChildError
 from .reads import Reads
 from .sources import OWN_PACKAGE, WEIGHT_SUFFIXES, Sources, file_hash
 
@@ -39,6 +40,7 @@ class Session:
         imports: Iterable[str],
         threads: int,
         seed: int,
+        may_copy: bool,
     ) -> None:
         self._reads = Reads()
         self._arguments, self._seed = arguments, seed
@@ -47,6 +49,7 @@ class Session:
         own = {OWN_PACKAGE} if isinstance(target, bytes) else {OWN_PACKAGE, roots[0].partition(".")[0]}
         self._sources = Sources(own)
         self._sources.follow(roots)
+        self._hashes = {path: file_hash(path) for path in self._sources.files.values()}
         for name in SEEDED_LIBRARIES:
             # One that the tracker imports only inside a method would miss the first sequence's seed.
             if name in self._sources.libraries and find_spec(name):
@@ -54,7 +57,7 @@ class Session:
         if "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(threads)
         self._reads.watch_safetensors(self._own_modules())
-        self._fresh = FreshTrackers(self._build, self._own_modules)
+        self._fresh = FreshTrackers(self._build, self._own_modules(), may_copy)
         self._identity = self._identify()
 
     def identity(self) -> dict[str, Any]:
@@ -99,6 +102,10 @@ class Session:
         return box or _four_numbers(answer), seconds
 
     def new_reads(self, frame_files: Iterable[str]) -> dict[str, str]:
+        while self._reads.imported:  # a module that is imported late may have been edited meanwhile
+            path = self._reads.imported.pop()
+            if path in self._hashes and file_hash(path) != self._hashes[path]:
+                raise ChildError("death", "its source changed since the run began: run it again")
         return self._reads.take([*frame_files, *self._sources.files.values(), *self._data_files().values()])
 
     def _build(self) -> Any:
@@ -116,7 +123,7 @@ class Session:
         return files
 
     def _identify(self) -> dict[str, Any]:
-        hashes = sorted((name, file_hash(path)) for name, path in self._sources.files.items())
+        hashes = sorted((name, self._hashes[path]) for name, path in self._sources.files.items())
         libraries = {name: sys.modules.get(name) for name in sorted({"numpy", *self._sources.libraries})}
         versions = {
             name: str(module.__version__)
@@ -143,8 +150,10 @@ def _given_files(key: str, value: Any) -> list[Path]:
         return []
     path = Path(value)
     if os.path.isdir(path) and INPUT_KEY.search(key):  # noqa: PTH112
-        return sorted(file for file in path.rglob("*") if file.suffix in WEIGHT_SUFFIXES and file.is_file())
-    wanted = INPUT_KEY.search(key) or path.suffix in WEIGHT_SUFFIXES
+        return sorted(
+            file for file in path.rglob("*") if file.name.endswith(WEIGHT_SUFFIXES) and file.is_file()
+        )
+    wanted = INPUT_KEY.search(key) or path.name.endswith(WEIGHT_SUFFIXES)
     return [path] if wanted and os.path.isfile(path) else []  # noqa: PTH113 (as in sources.py)
 
 

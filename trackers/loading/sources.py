@@ -18,9 +18,10 @@ from pathlib import Path
 from typing import Any
 
 OWN_PACKAGE = "trackbench"
+# Not those of arrays and pickles: trackers also write such files, and reading them is seen anyway.
 WEIGHT_SUFFIXES = (
-    *(".pth", ".pt", ".safetensors", ".ckpt", ".tar", ".bin", ".pkl", ".model"),
-    *(".onnx", ".engine", ".h5", ".pb", ".tflite", ".caffemodel", ".npz", ".npy", ".mat"),
+    *(".pth", ".pth.tar", ".pt", ".safetensors", ".ckpt", ".bin"),
+    *(".onnx", ".engine", ".h5", ".pb", ".tflite", ".caffemodel"),
 )
 
 

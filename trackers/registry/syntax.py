@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ...datasets import UsageError
@@ -44,11 +45,11 @@ def parse_value(text: str) -> Any:
     """A truth value, None, a number, a list or quoted text; anything else is text as it stands."""
     if text.lower() in WORDS:
         return WORDS[text.lower()]
-    try:
-        # Through JSON, so that a parameter is the same when it is read back from a run's record.
-        return json.loads(json.dumps(ast.literal_eval(text)))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return text
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            # Through JSON, so that a parameter is the same when it is read back from a run's record.
+            return json.loads(json.dumps(read(text)))
+    return text
 
 
 def join_spec(name: str, parameters: Mapping[str, Any]) -> str:

@@ -1,0 +1,84 @@
+"""A real scheduler and workers, on the loopback address only."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+# Stops, and logs, any attempt to bind to or to reach another address.
+GUARD = """
+import sys
+
+def guard(event, arguments):
+    if event in ("socket.connect", "socket.bind", "socket.sendto") and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    elif event == "socket.getaddrinfo":
+        host = arguments[0]
+    else:
+        return
+    if host != "127.0.0.1":
+        print(event, host, file=open("outward.log", "a"), flush=True)
+        raise PermissionError(host)
+
+sys.addaudithook(guard)
+"""
+NODE = """
+import asyncio, distributed
+
+# Dask would otherwise find its own address by opening a socket towards a public one.
+distributed.comm.inproc.global_manager._ip = "127.0.0.1"
+
+async def serve(kind):
+    async with getattr(distributed, kind)(
+        host="127.0.0.1", port=0, dashboard=False, dashboard_address="127.0.0.1:0",
+        scheduler_file="scheduler.json",
+        **({"nthreads": 1, "local_directory": "dask"} if kind == "Worker" else {}),
+    ) as node:
+        await node.finished()
+
+asyncio.run(serve(sys.argv[1]))
+"""
+BENCH = "from trackbench.benchmark.cli import main; main()"
+
+
+@pytest.fixture
+def address(project):
+    nodes = [
+        subprocess.Popen([sys.executable, "-c", GUARD + NODE, kind], stderr=subprocess.DEVNULL)
+        for kind in ("Scheduler", "Worker", "Worker")
+    ]
+    try:
+        card = Path("scheduler.json")
+        project.wait_for(lambda: card.exists() and card.read_text().endswith("}"))
+        yield json.loads(card.read_text())["address"], nodes[1:]
+    finally:
+        for node in nodes:
+            node.kill()
+            node.wait()
+
+
+def test_a_worker_killed_mid_sequence_changes_no_box(project, address):
+    scheduler, workers = address
+    # Once, on b's third frame, the tracker says which Dask worker it runs under and waits to lose it.
+    fault = "os.remove('faults'); parent = os.getppid(); open('victim', 'w').write(str(parent))"
+    fault += r"\nwhile os.getppid() == parent: time.sleep(0.01)"
+    project.write("bench.toml", f'[trackers.walker]\ntracker = "walker.py"\nfault = "{fault}"')
+    expected = project.boxes(project.run("walker", workspace="undisturbed"))
+    project.starts()
+    Path("faults").touch()
+    arguments = project.run_arguments("walker,still", "--scheduler", scheduler)
+    with subprocess.Popen([sys.executable, "-c", GUARD + BENCH, *arguments], stdout=subprocess.PIPE) as bench:
+        try:
+            victim = project.wait_for(lambda: Path("victim").exists() and Path("victim").read_text())
+            next(worker for worker in workers if worker.pid == int(victim)).kill()
+            assert bench.wait(90) == 0
+        finally:
+            bench.kill()
+    assert project.starts().count("b") == 2
+    result = project.run("walker")
+    assert result.tracked == 0
+    assert project.boxes(result) == expected
+    assert project.only(result).contended
+    assert not Path("outward.log").exists()
