@@ -1,0 +1,24 @@
+"""`bench diagnose`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("diagnose")
+@click.argument("tracker")
+@click.option("--out", type=Path, required=True, help="The folder for the figure.")
+@click.option("--dataset", default="demo", show_default=True, metavar="KIND=PATH")
+@click.option("--sequence", help="[default: the first]")
+@click.option("--frame", type=int, help="Counted from 1.  [default: the middle one]")
+def command(tracker: str, out: Path, dataset: str, sequence: str | None, frame: int | None) -> None:
+    """Draw what `ours` holds at one frame, or the fractional softmax of `fobaf`.
+
+    \b
+    Example:
+      bench diagnose ours --sequence vis-scene01 --frame 30 --out figures
+    """
+    from ..diagnosis import diagnose
+
+    for path in diagnose(tracker, out, dataset, sequence, frame):
+        click.echo(path)

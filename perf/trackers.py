@@ -1,0 +1,137 @@
+"""Speed and memory of the built-in networks, and what the fractional order changes.
+
+python perf/trackers.py [capsule|memory|transt|overfit|order ...]
+"""
+
+import runpy
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import torch
+
+from trackbench.datasets import Frame, load_dataset
+from trackbench.datasets.synthetic.staging import CHALLENGES, Stage
+from trackbench.datasets.synthetic.stock import Stock
+from trackbench.trackers.fobaf.fractional import fractional_softmax
+from trackbench.trackers.registry import resolve
+from trackbench.trackers.siamese.attention import Attention
+from trackbench.trackers.training.clips import GeneratedClips
+from trackbench.trackers.training.examples import Examples
+from trackbench.trackers.training.optimisers import Optimiser
+from trackbench.trackers.training.recipes import recipe_for
+from trackbench.trackers.transt.tracker import Transt, build_network
+from trackbench.trackers.weights.tensors import save_weights
+
+
+def nir_clip():
+    """75 decoded 409×216×25 frames, the size of HOT's NIR video, with occlusion and scale change."""
+    rng = np.random.default_rng(0)
+    scene = Stage(rng, Stock(), CHALLENGES[1:4:2], (409, 216), 25).scene()
+    shots = [scene.shoot(time, rng) for time in range(75)]
+    return [Frame(rgb=Frame(shot.light).rgb, cube=shot.light) for shot in shots], shots[0].box
+
+
+def frames_per_second(tracker, frames, box):
+    tracker.init(frames[0], box)
+    start = time.perf_counter()
+    for frame in frames[1:]:
+        tracker.update(frame)
+    return (len(frames) - 1) / (time.perf_counter() - start)
+
+
+def capsule():
+    frames, box = nir_clip()
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        for name in ("ours", "transt.compact", "fobaf.compact"):
+            for precision in ("float32", "bfloat16"):
+                tracker = resolve(f"{name}:precision={precision}").create()
+                speed = statistics.median(frames_per_second(tracker, frames, box) for _ in range(3))
+                print(f"{name}, {precision}, {threads} thread(s): {speed:.0f} FPS")
+
+
+def memory():
+    frames, box = nir_clip()
+    tracker, there_and_back = resolve("ours").create(), frames + frames[::-1]
+    tracker.init(frames[0], box)
+    for number in range(1, 10_001):
+        tracker.update(there_and_back[number % len(there_and_back)])
+        if number in (1000, 5000, 10_000):
+            print(f"ours after {number} frames: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+
+
+def transt():
+    """The plain run has separate batch norms, contiguous maps and attention written out, as the authors' has."""
+    frames, box = nir_clip()
+    plain = build_network("full").eval()
+    fill = runpy.run_path(Path(__file__).parent.parent / "tests/trackers/reference/fill.py")["fill"]
+    plain.load_state_dict(fill(plain.state_dict()))
+    with tempfile.TemporaryDirectory() as folder:
+        weights = Path(folder, "stand-in.safetensors")
+        save_weights(weights, plain.state_dict(), {})
+        trackers = {name: Transt(weights, precision=name) for name in ("float32", "bfloat16")}
+        trackers["plain"] = Transt(weights)
+    for module in plain.modules():
+        if isinstance(module, Attention):
+            module.normaliser = lambda logits: logits.softmax(-1)
+    plain.backbone[0].body.conv1.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
+    trackers["plain"].network = plain
+    torch.set_num_threads(2)
+    rounds = [
+        {name: frames_per_second(each, frames[:7], box) for name, each in trackers.items()} for _ in range(5)
+    ]
+    speeds = {name: statistics.median(each[name] for each in rounds) for name in trackers}
+    for name, speed in speeds.items():
+        print(f"TransT, {name}: {1000 / speed:.0f} ms a frame, {speed / speeds['plain']:.2f}× the plain run")
+
+
+def overfit():
+    torch.manual_seed(0)
+    recipe = recipe_for("fobaf.full", {})
+    examples = Examples(recipe, GeneratedClips(), 0, None, torch.float32)
+    batch, network = torch.utils.data.default_collate([examples[0], examples[1]]), recipe.network()
+    recipe.initialise(network)
+    optimiser = Optimiser(network, recipe.learning_rate, muon=False)
+    for step in range(61):
+        network.zero_grad()
+        with torch.autocast("cpu", torch.bfloat16):
+            terms = recipe.losses(network, batch)
+        sum(terms.values()).backward()
+        optimiser.step(min(1, (61 - step) / 30))
+        if step % 20 == 0:
+            print(f"fobaf.full, step {step}:", {name: round(term.item(), 3) for name, term in terms.items()})
+
+
+def order():
+    """On the logits that the shipped compact model's attention meets in the demo."""
+    tracker, seen = resolve("fobaf.compact").create(), []
+    for module in tracker.network.modules():
+        if isinstance(module, Attention) and module.normaliser:
+            module.normaliser = lambda logits: (seen.append(logits), fractional_softmax(logits, 0.5))[1]
+    for sequence in load_dataset("demo"):
+        tracker.init(sequence.video[0], sequence.first_box)
+        tracker.update(sequence.video[1])
+    for value in (0.3, 0.5, 0.8):
+        moved = torch.cat(
+            [(fractional_softmax(x, value) - x.softmax(-1)).abs().sum(-1).flatten() / 2 for x in seen]
+        )
+        print(
+            f"order {value}: moves {moved.mean():.2%} of a row's weight on average, {moved.max():.1%} at most"
+        )
+    logits = torch.randn(8, 1024, 256)
+    for value in (1, 0.5):
+        start = time.perf_counter()
+        for _ in range(20):
+            fractional_softmax(logits, value)
+        print(f"order {value}: {(time.perf_counter() - start) * 50:.1f} ms for 2M logits")
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (capsule, memory, transt, overfit, order)}
+    for name in sys.argv[1:] or jobs:
+        jobs[name]()

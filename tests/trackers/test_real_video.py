@@ -1,0 +1,24 @@
+"""The shipped weights on data that nothing was trained on."""
+
+import runpy
+from pathlib import Path
+
+from trackbench.benchmark import run
+
+
+def aucs(trackers, dataset, workspace):
+    return {row["tracker"]: row["auc"] for row in run(trackers, dataset, workspace=workspace).scores}
+
+
+def test_real_clips(reference_data, tmp_path):
+    scores = aucs("ours,transt,fobaf", f"otb100={reference_data / 'video' / 'OTB'}", tmp_path)
+    assert scores["ours"] > 0.67
+    assert scores["transt.compact"] > 0.5
+    assert scores["fobaf.compact"] > 0.5
+
+
+def test_cut_outs_of_real_cubes(reference_data, tmp_path):
+    build = runpy.run_path(Path(__file__).parents[2] / "perf" / "real_cubes.py")["build"]
+    build(tmp_path / "cubes", reference_data / "spectral", sequences=9)
+    scores = aucs("ours,transt,csrt", f"generated={tmp_path / 'cubes'}", tmp_path / "runs")
+    assert max(scores, key=scores.get) == "ours"
