@@ -36,6 +36,6 @@ def inflated(encoded: bytes) -> bytes:
     )
 
 
-def _chunk(kind: bytes, content: bytes) -> tuple[bytes, ...]:
+def _chunk(kind: bytes, content: bytes | bytearray) -> tuple[bytes | bytearray, ...]:
     checksum = deflate.crc32(content, deflate.crc32(kind))
     return len(content).to_bytes(4), kind, content, checksum.to_bytes(4)

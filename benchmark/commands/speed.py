@@ -52,3 +52,5 @@ def command(trackers: list[str] | None, format: str, **choices: Any) -> None:
     echo_columns(lines)
     hardware = "; ".join(dict.fromkeys(row["hardware"] for row in rows))
     click.echo(f"One worker, threads: {choices['threads']}, on {hardware}")
+    if any(row["contended"] for row in rows):
+        click.echo("Timed while another command was tracking on this machine, so not stored.")

@@ -41,7 +41,8 @@ def _end(command: str, abandoned: bool) -> None:
     for thread, (served, worker) in list(_WORKERS.items()):
         if served == command and abandoned:
             worker.kill()
-        elif served == command and _WORKERS.pop(thread, None):
+        elif served == command:
+            del _WORKERS[thread]
             worker.release()
 
 

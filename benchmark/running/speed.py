@@ -9,7 +9,8 @@ import numpy as np
 from ...datasets import Dataset, InputError, Sequence, UsageError
 from ...trackers.loading.process import ChildError
 from ..arguments import Datasets, WorkspaceLike, open_workspace
-from ..stored_run import write_json
+from ..stored_run import StoredRun, write_json
+from .company import announced
 from .jobs import DEFAULT_TIMEOUT, Profile, Settings
 from .ledger import continued_run
 from .preparing import find_datasets, find_trackers
@@ -42,7 +43,7 @@ def speed(
     specs, chosen = find_trackers(trackers), find_datasets(datasets, sequences)
     total = sum(min(len(sequence), frames or len(sequence)) for dataset in chosen for sequence in dataset)
     rows = []
-    with show_progress({spec.label: total for spec in specs}) as on_frames:
+    with announced() as has_had_company, show_progress({spec.label: total for spec in specs}) as on_frames:
         for dataset in chosen:
             for spec in specs:
                 with Worker(settings) as worker:  # a new process, so that its peak memory is this dataset's
@@ -53,15 +54,16 @@ def speed(
                         _times(worker, profile, dataset, dataset[0], warm_up, lambda label, count: None)
                     times = {s.name: _times(worker, profile, dataset, s, frames, on_frames) for s in dataset}
                     rows.append(_row(dataset, profile, worker.facts(spec.label), times, settings))
-                if run := continued_run(store, dataset, profile, settings):
-                    timings = {
-                        name: {"frames": len(one), "seconds": one.sum()} for name, one in times.items()
-                    }
-                    method = f"one worker after warm-up, {rows[-1]['frames']} frames, {rows[-1]['hardware']}"
-                    write_json(
-                        run.folder / "speed.json", {**rows[-1], "method": method, "sequences": timings}
-                    )
+                rows[-1]["contended"] = has_had_company()
+                if not rows[-1]["contended"] and (run := continued_run(store, dataset, profile, settings)):
+                    _store(run, rows[-1], times)
     return rows
+
+
+def _store(run: StoredRun, row: dict[str, Any], times: dict[str, np.ndarray]) -> None:
+    timings = {name: {"frames": len(one), "seconds": one.sum()} for name, one in times.items()}
+    method = f"one worker after warm-up, {row['frames']} frames, {row['hardware']}"
+    write_json(run.folder / "speed.json", {**row, "method": method, "sequences": timings})
 
 
 def _times(

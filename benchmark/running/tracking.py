@@ -8,6 +8,7 @@ from ...datasets import Dataset, InputError
 from ...trackers.loading.process import ChildError
 from ...trackers.registry import TrackerSpec
 from ..workspace import Workspace, file_name
+from .company import announced
 from .failures import Failure
 from .inputs import CurrentInput
 from .jobs import Job, Profile, Settings
@@ -89,6 +90,7 @@ class Tracking:
         if news:
             say(f"Tracking {news} on {workers} worker{'s' * (workers > 1)}")
         with (
+            announced() as has_had_company,
             show_progress(_frames_by_tracker(jobs)) as on_frames,
             closing(self._pool.execute(jobs, workers, on_frames)) as finished,
         ):
@@ -99,7 +101,7 @@ class Tracking:
                     try:
                         if isinstance(outcome, ChildError):
                             raise outcome
-                        ledger.add(sequence, job.repeat, outcome, workers, contended)
+                        ledger.add(sequence, job.repeat, outcome, workers, contended or has_had_company())
                     except ChildError as error:
                         log = ledger.failure_file(sequence, job.repeat)
                         self.failures.append(Failure.saved(error, log, label, job.dataset, job.sequence))

@@ -114,7 +114,7 @@ class Worker:
 
     def _load(self, spec: TrackerSpec) -> Profile:
         settings = self._settings
-        host = self._hosts[spec.label] = self._hosts.pop(SPARE, None) or self._spawn()
+        host = self._hosts[spec.label] = self._hosts.pop(SPARE) if SPARE in self._hosts else self._spawn()
         if self._killed:
             host.child.kill()
         session = (

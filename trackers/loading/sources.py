@@ -85,7 +85,7 @@ class Sources:
                 for alias in node.names:
                     yield from _providers(module, alias.name)
             elif type(node).__name__ in ("Constant", "Str"):
-                self._note_weights(ast.literal_eval(node), path.parent)  # type: ignore[arg-type]
+                self._note_weights(ast.literal_eval(node), path.parent)
 
     def _note_weights(self, text: Any, folder: Path) -> None:
         if isinstance(text, str) and text.endswith(WEIGHT_SUFFIXES):

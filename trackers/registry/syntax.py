@@ -58,7 +58,7 @@ def join_spec(name: str, parameters: Mapping[str, Any]) -> str:
 
 
 def _spell(value: Any) -> str:
-    if isinstance(value, str) and parse_value(value) == value and "," not in value:
+    if isinstance(value, str) and parse_value(value.strip()) == value and "," not in value:
         return value
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=str)
 

@@ -1,4 +1,7 @@
 import json
+import os
+import signal
+import subprocess
 import sys
 from collections import Counter
 from importlib import import_module
@@ -123,3 +126,15 @@ def test_a_torch_tracker_is_counted_seeded_and_copied_with_its_weights(project):
     assert len({text.splitlines()[2] for text in boxes.values()}) == 1
     (row,) = speed("net.py", project.data, frames=2)
     assert row["parameters"] == 16
+
+
+def test_times_taken_beside_another_command_are_marked(project):
+    command = project.command(*project.run_arguments("walker.py:pause=9", "--workers=1"))
+    with subprocess.Popen(command) as other:
+        try:
+            project.wait_for(Path("starts.log").exists)
+            assert project.only(project.run("still")).contended
+            assert speed("still", project.data)[0]["contended"]
+        finally:
+            other.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
+    assert not speed("still", project.data)[0]["contended"]
