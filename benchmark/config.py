@@ -36,7 +36,7 @@ def load_config() -> Config:
     for key, value in settings.items():
         _require(key in keys, f"unknown key {key!r}; the keys are {', '.join(keys)}")
         if key == "workspace":
-            _require(isinstance(value, str), "workspace must be a path in quotes")
+            _require(isinstance(value, str) and value != "", "workspace must be a path in quotes")
         else:
             _require(isinstance(value, dict), f"{key} must be a table, [{key}]")
     config = Config(**settings)

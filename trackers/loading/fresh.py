@@ -35,7 +35,7 @@ class FreshTrackers:
         self._build = build
         self.original = build()
         self._shared = {id(value): value for module in modules for value in vars(module).values()}
-        self.copies = may_copy and _copies_faithfully(reachable(self.original, self._shared))
+        self.copies = may_copy and _copies_faithfully(_reachable(self.original, self._shared))
 
     def __call__(self) -> Any:
         if self.copies:
@@ -48,7 +48,7 @@ class FreshTrackers:
         return self.original
 
 
-def reachable(root: Any, outside: Iterable[int]) -> list[Any]:
+def _reachable(root: Any, outside: Iterable[int]) -> list[Any]:
     """What `root` holds, short of classes, modules, functions' insides and the ids `outside`."""
     seen, waiting, found = set(outside), [root], []
     while waiting:

@@ -56,7 +56,7 @@ class Child:
         self, command: list[str], environment: Mapping[str, str], folder: str | None, detached: bool
     ) -> None:
         descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".stack")
-        os.close(descriptor)
+        self._stack = os.fdopen(descriptor, errors="replace")
         self._stack_file, self._detached = Path(name), detached
         self._process: Any = subprocess.Popen(
             [*command, name],
@@ -101,11 +101,12 @@ class Child:
         self.kill()
         self._process.wait()
         self._process.stdout.close()
+        self._stack.close()
         with suppress(OSError):
             self._stack_file.unlink()
 
     def _cause_of_death(self) -> ChildError:
-        stack = self._stack_file.read_text(errors="replace") if self._stack_file.exists() else ""
+        stack = "" if self._stack.closed else self._stack.read()
         self.close(patience=2)
         if self._detached and hasattr(os, "killpg"):
             with suppress(OSError):
@@ -124,8 +125,10 @@ class Parent:
     """The child's end. What the tracker prints goes to standard error."""
 
     def __init__(self) -> None:
-        self._stack_file = Path(sys.argv.pop())
-        self._stack = self._stack_file.open("w")
+        stack_file = Path(sys.argv.pop())
+        self._stack = stack_file.open("w")
+        with suppress(OSError):
+            stack_file.unlink()  # both ends have it open, so a kill leaves nothing behind
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
@@ -160,8 +163,6 @@ class Parent:
                 method, arguments = self._exchange(*reply)
         with suppress(OSError):
             self._replies.close()
-        with suppress(OSError):
-            self._stack_file.unlink()
 
     def _exchange(self, kind: str, value: Any) -> Any:
         self._replies.write(pickle.dumps((kind, value), PROTOCOL))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import inspect
 import math
@@ -20,7 +21,7 @@ from typing import Any
 
 from ...datasets import Box, Frame
 from .classes import adapt, find_factory, find_module, instantiate
-from .fresh import FreshTrackers, reachable, seed_everything
+from .fresh import FreshTrackers, seed_everything
 from .process import ChildError
 from .reads import Reads
 from .sources import OWN_PACKAGE, WEIGHT_SUFFIXES, Sources, file_hash
@@ -43,7 +44,7 @@ class Session:
         may_copy: bool,
     ) -> None:
         self._reads = Reads()
-        self._arguments, self._seed = arguments, seed
+        self._arguments, self._seed, self._may_copy = arguments, seed, may_copy
         self._factory = find_factory(target)
         roots = list(imports) if isinstance(target, bytes) else [find_module(target).__name__]
         own = {OWN_PACKAGE} if isinstance(target, bytes) else {OWN_PACKAGE, roots[0].partition(".")[0]}
@@ -56,9 +57,11 @@ class Session:
                 import_module(name)
         if "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(threads)
+        # Before the constructor, which may import more on the one occasion that it downloads something.
+        versions = _versions(self._sources.libraries)
         self._reads.watch_safetensors(self._own_modules())
         self._fresh = FreshTrackers(self._build, self._own_modules(), may_copy)
-        self._identity = self._identify()
+        self._identity = self._identify(versions)
 
     def identity(self) -> dict[str, Any]:
         """All that can change the boxes, besides the parameters, the seed and the input."""
@@ -67,15 +70,13 @@ class Session:
     def facts(self) -> dict[str, Any]:
         """What is worth knowing and does not identify the run."""
         torch = sys.modules.get("torch")
-        held = reachable(self._fresh.original, ()) if torch else ()
-        weights = [thing for thing in held if torch and isinstance(thing, torch.nn.Parameter)]
         parameters = inspect.signature(self._factory).parameters.values()
         cuda = torch.cuda if torch and torch.cuda.is_initialized() else None
         return {
             "source_files": self._sources.files,
             "defaults": {p.name: p.default for p in parameters if isinstance(p.default, (int, float, str))},
             "built_once": self._fresh.copies,
-            "parameter_count": sum(weight.numel() for weight in weights) or None,
+            "parameter_count": _parameter_count(torch) if torch and not self._may_copy else None,
             "gpu": cuda.get_device_name() if cuda else None,
             "gpu_peak_bytes": cuda.max_memory_allocated() if cuda else None,
             "peak_bytes": _peak_memory(),
@@ -116,30 +117,33 @@ class Session:
         return [sys.modules[name] for name in self._sources.files if name in sys.modules]
 
     def _data_files(self) -> dict[str, str]:
-        files = dict(self._sources.weights)
+        files = self._sources.weight_files()
         for key, value in self._arguments.items():
             for number, path in enumerate(_given_files(key, value)):
                 files[f"{key}[{number}]" if number else key] = str(path.absolute())
         return files
 
-    def _identify(self) -> dict[str, Any]:
+    def _identify(self, versions: dict[str, str]) -> dict[str, Any]:
         hashes = sorted((name, self._hashes[path]) for name, path in self._sources.files.items())
-        libraries = {name: sys.modules.get(name) for name in sorted({"numpy", *self._sources.libraries})}
-        versions = {
-            name: str(module.__version__)
-            for name, module in libraries.items()
-            if module and "-packages" in str(vars(module).get("__file__")) and hasattr(module, "__version__")
-        }
         torch = sys.modules.get("torch")
         default = getattr(inspect.signature(self._factory).parameters.get("precision"), "default", None)
         precision = getattr(self._fresh.original, "precision", self._arguments.get("precision", default))
         return {
             "source_hash": hashlib.sha256(repr(hashes).encode()).hexdigest(),
             "data": {name: file_hash(path) for name, path in sorted(self._data_files().items())},
-            "libraries": {"python": ".".join(platform.python_version_tuple()[:2]), **versions},
+            "libraries": versions,
             "device": "cuda" if torch and torch.cuda.is_available() else "cpu",
             "precision": precision if isinstance(precision, str) else None,
         }
+
+
+def _versions(libraries: set[str]) -> dict[str, str]:
+    versions = {"python": ".".join(platform.python_version_tuple()[:2])}
+    for name in sorted({"numpy", *libraries} & sys.modules.keys()):
+        module = sys.modules[name]
+        if "-packages" in str(getattr(module, "__file__", "")) and hasattr(module, "__version__"):
+            versions[name] = str(module.__version__)
+    return versions
 
 
 def _given_files(key: str, value: Any) -> list[Path]:
@@ -168,6 +172,14 @@ def _four_numbers(answer: Any) -> tuple[float, ...]:
     if len(box) != 4 or math.inf in box or -math.inf in box:
         raise TypeError(f"update returned {answer!r:.80}, not four finite numbers (x, y, w, h) or None")
     return box
+
+
+def _parameter_count(torch: Any) -> int | None:
+    """Of every network in the process, since a tracker may keep one in a cache or a global."""
+    gc.collect()
+    networks = [thing for thing in gc.get_objects() if issubclass(type(thing), torch.nn.Module)]
+    sizes = {weight.data_ptr(): weight.numel() for network in networks for weight in network.parameters()}
+    return sum(sizes.values()) or None
 
 
 def _peak_memory() -> int | None:

@@ -15,7 +15,6 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from typing import Any
 
 OWN_PACKAGE = "trackbench"
 # Not those of arrays and pickles: trackers also write such files, and reading them is seen anyway.
@@ -42,15 +41,15 @@ def library_folders() -> tuple[str, ...]:
 
 @dataclass
 class Sources:
-    """`files` and `weights` map a name to a path. `libraries` are named, and their files are not followed.
+    """`files` maps a module to its path. `libraries` are named, and their files are not followed.
 
     `packages` are followed even where they are installed: this project, and the tracker's own.
     """
 
     packages: set[str]
     files: dict[str, str] = field(default_factory=dict)
-    weights: dict[str, str] = field(default_factory=dict)
     libraries: set[str] = field(default_factory=set)
+    _weight_names: set[tuple[str, Path]] = field(default_factory=set)
     _seen: set[str] = field(default_factory=set)
 
     def follow(self, names: Iterable[str]) -> None:
@@ -72,6 +71,16 @@ class Sources:
                 self.files[name] = spec.origin
                 waiting += self._read(Path(spec.origin), spec.parent or "")
 
+    def weight_files(self) -> dict[str, str]:
+        """The weight files that the source names, beside it or from the current folder."""
+        return {
+            f"{where}{text}": str(place.absolute())
+            for text, folder in sorted(self._weight_names)
+            for where, place in (("", folder / text), ("./", Path(text)))
+            if os.path.isfile(place)  # noqa: PTH113 (Path.is_file raises on text that is too long)
+            and not (where and place.absolute() == folder / text)
+        }
+
     def _read(self, path: Path, package: str) -> Iterator[str]:
         try:
             nodes = ast.walk(ast.parse(path.read_bytes())) if path.suffix == ".py" else iter(())
@@ -85,13 +94,9 @@ class Sources:
                 for alias in node.names:
                     yield from _providers(module, alias.name)
             elif type(node).__name__ in ("Constant", "Str"):
-                self._note_weights(ast.literal_eval(node), path.parent)
-
-    def _note_weights(self, text: Any, folder: Path) -> None:
-        if isinstance(text, str) and text.endswith(WEIGHT_SUFFIXES):
-            for place in (folder / text, Path(text)):
-                if os.path.isfile(place):  # noqa: PTH113 (Path.is_file raises on text that is too long)
-                    self.weights.setdefault(text, str(place.absolute()))
+                text = ast.literal_eval(node)
+                if isinstance(text, str) and text.endswith(WEIGHT_SUFFIXES):
+                    self._weight_names.add((text, path.parent))
 
 
 def _providers(module: str, name: str) -> list[str]:

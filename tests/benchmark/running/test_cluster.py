@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-# Stops, and logs, any attempt to bind to or to reach another address.
+# Stops, and logs, any attempt to bind to or to reach another address, as Dask makes if it is given no host.
 GUARD = """
 import sys
 
@@ -26,9 +26,6 @@ sys.addaudithook(guard)
 """
 NODE = """
 import asyncio, distributed
-
-# Dask would otherwise find its own address by opening a socket towards a public one.
-distributed.comm.inproc.global_manager._ip = "127.0.0.1"
 
 async def serve(kind):
     async with getattr(distributed, kind)(

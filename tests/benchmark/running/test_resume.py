@@ -166,3 +166,21 @@ def test_a_run_with_a_failed_repetition_is_not_scored(project):
     Path("faults").touch()
     result = project.run("walker.py:fault=1/0", repeats=2)
     assert (len(result.failures), result.scores) == (1, [])
+
+
+def test_weights_that_native_code_reads_are_found_by_their_name_in_the_source(project):
+    project.write(
+        "mine.py",
+        """
+        import os
+        class Mine:
+            def __init__(self):
+                if not os.path.exists("net.onnx"):
+                    open("net.onnx", "w").write("downloaded")
+            def init(self, frame, box): pass
+            def update(self, frame): pass
+        """,
+    )
+    assert [project.run("mine.py").tracked for _ in range(2)] == [4, 0]
+    project.write("net.onnx", "retrained")
+    assert project.run("mine.py").tracked == 4
