@@ -131,7 +131,9 @@ def test_the_box_is_read_where_the_background_response_is_lowest(cube):
     background = torch.full((40, 40), 20.0)
     background[10:12, 26:28] = -20
     boxes = torch.cat([cell_centres(20, background.device), torch.full((400, 2), 0.1)], 1)
-    found = locate(look(cube), Prediction(background.view(1, -1), boxes[None], None, None, None), 1.0)
+    found = locate(
+        look(cube), Prediction(background.view(1, -1), boxes[None], None, None, None), 1.0, torch.zeros(1600)
+    )
     assert found.box == pytest.approx(Box.around(108, 44, 16, 16), abs=1e-3)
     assert found.confidence == pytest.approx(1)
 
