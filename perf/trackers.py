@@ -66,7 +66,7 @@ def memory():
 
 
 def transt():
-    """The plain run has separate batch norms, contiguous maps and attention written out, as the authors' has."""
+    """The plain run has separate batch norms, contiguous maps and attention written out."""
     frames, box = nir_clip()
     plain = build_network("full").eval()
     fill = runpy.run_path(Path(__file__).parent.parent / "tests/trackers/reference/fill.py")["fill"]

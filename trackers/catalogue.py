@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+Ablation = tuple[Mapping[str, Any], ...]
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -19,7 +21,7 @@ class Entry:
     recipe: str | None = None
     size: str | None = None
     switches: Mapping[str, Any] = field(default_factory=dict)
-    ablation: tuple[Mapping[str, Any], ...] = ()
+    ablation: Ablation = ()
 
     def changed_switches(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         return {
@@ -29,7 +31,7 @@ class Entry:
         }
 
 
-CAPSULE_ABLATION = (
+CAPSULE_ABLATION: Ablation = (
     {},
     {"sip": False},
     {"routing": False},
@@ -40,7 +42,7 @@ CAPSULE_ABLATION = (
     {"routing": False, "mobilenet": True},
 )
 FOBAF_SWITCHES = {"hfaf": True, "fusion": True, "bfm": True, "order": 0.5}
-FOBAF_ABLATION = (
+FOBAF_ABLATION: Ablation = (
     {},
     {"hfaf": False},
     {"fusion": False},

@@ -1,3 +1,5 @@
+"""`bench generate`."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`bench train`."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`bench weights`."""
+
 from pathlib import Path
 
 import click

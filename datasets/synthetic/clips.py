@@ -38,11 +38,10 @@ def render_clip(
     return [(Frame(_recorded(shot.light, grey, softness, quality)), shot) for shot in shots]
 
 
-def _recorded(light: Image, grey: bool, softness: float, quality: int) -> NDArray[np.uint8]:
+def _recorded(light: Image, grey: bool, softness: float, quality: int) -> NDArray:
     """The picture after an ordinary camera's lens and compression."""
     picture = cv2.convertScaleAbs(cv2.GaussianBlur(light, (0, 0), softness), alpha=255)
     if grey:
         picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    return cv2.imdecode(
-        cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], cv2.IMREAD_COLOR
-    )
+    encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))

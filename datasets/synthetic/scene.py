@@ -99,7 +99,7 @@ class Actor:
         opacity = sample(sprite.opacity, where)
         part = opacity if sprite.part is sprite.opacity else sample(sprite.part, where)
         streak = (self.position(time + 0.5) - self.position(time - 0.5)) * self.shutter
-        return Patch(*origin, smeared(colours, streak), smeared(opacity, streak), part)
+        return Patch(origin[0], origin[1], smeared(colours, streak), smeared(opacity, streak), part)
 
 
 def smeared(image: Image, streak: NDArray) -> Image:

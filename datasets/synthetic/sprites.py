@@ -60,7 +60,13 @@ def walker(rng: Generator, cloth: Image) -> Animation:
 
         def limb(start: np.ndarray, angle: float, length: float, width: float, colour: list) -> np.ndarray:
             end = start + length * np.array([np.sin(angle), np.cos(angle)])
-            cv2.line(canvas, start.astype(int), end.astype(int), [*colour, 1], round(width * girth))
+            cv2.line(
+                canvas,
+                start.astype(int).tolist(),
+                end.astype(int).tolist(),
+                [*colour, 1],
+                round(width * girth),
+            )
             return end
 
         hip = np.array([SIDE / 2, 50.0])

@@ -136,7 +136,7 @@ class Stage:
         """A thing near the target's path. In clutter it has the target's surface and materials."""
         rng, sprite, spectra = self.rng, self.stock.cutout(self.rng), self._spectra()
         if similar and rng.random() < 0.6:
-            surface = np.rot90(target.animation(0).colours, rng.integers(4))
+            surface = np.rot90(target.animation(0).colours, int(rng.integers(4)))
             sprite = replace(sprite, colours=resized(surface, *sprite.opacity.shape[::-1]))
             spectra = None if target.spectra is None else materials(rng, target.spectra, self.variety / 3)
         when, drift = rng.uniform(0, DURATION), rng.normal(0, 0.4, 2) * rng.integers(2)

@@ -60,7 +60,7 @@ class PhotoStock(Stock):
         if not self.photos:
             raise InputError("no photograph to use as a backdrop: give at least one opaque JPEG or PNG")
 
-    def _add_stamp(self, image: NDArray[np.uint8]) -> None:
+    def _add_stamp(self, image: NDArray) -> None:
         x, y, w, h = cv2.boundingRect((image[..., 3] > 127).astype(np.uint8))
         image = image[y : y + h, x : x + w]
         if min(w, h) >= 24 and 0.25 < w / h < 4 and image[..., 3].mean() > 70:

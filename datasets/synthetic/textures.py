@@ -1,11 +1,13 @@
 """Procedural pictures and silhouettes. Pictures are H×W×3 float32 from 0 to 1."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Image = NDArray[np.float32]
+Image = NDArray[Any]  # float32; OpenCV's annotations lose the element type
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -14,17 +16,17 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 def resized(image: NDArray, width: float, height: float) -> NDArray:
     size = max(round(width), 2), max(round(height), 2)
-    shrinking = size[0] < image.shape[1]
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+    averaged = size[0] < image.shape[1] and image[0, 0].size <= 4  # OpenCV averages at most four channels
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if averaged else cv2.INTER_LINEAR)
 
 
 def clouds(rng: Generator, height: int, width: int, roughness: float = 0.6) -> Image:
     """H×W fractal noise with zero mean and about unit spread."""
-    field = rng.standard_normal((3, 3), np.float32)
+    field: Image = rng.standard_normal((3, 3), np.float32)
     strength = 1.0
     while len(field) * 3 < max(height, width):
         strength *= roughness
-        field = cv2.pyrUp(field)
+        field = np.asarray(cv2.pyrUp(field), np.float32)
         field += strength * rng.standard_normal(field.shape, np.float32)
     field = resized(field, width, height)
     return (field - field.mean()) / (field.std() + 1e-6)

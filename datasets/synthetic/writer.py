@@ -1,6 +1,7 @@
 """Renders test sequences into HOT's files."""
 
 import os
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,13 +12,22 @@ from rich.console import Console
 from rich.progress import track
 
 from ..false_colour import FalseColour
-from ..mosaic import SENSORS
-from .staging import CHALLENGES, FAST_MOTION, LOOK_ALIKE, LOW_RESOLUTION, OCCLUSION, SCALE, Stage
+from ..mosaic import SENSORS, Sensor
+from .staging import CHALLENGES, CLUTTER, FAST_MOTION, LOOK_ALIKE, LOW_RESOLUTION, OCCLUSION, SCALE, Stage
 from .stock import Stock
+from .textures import Image
 
 FRAME = 240, 136
 FULL_WELL = 700  # counts for white; the sensors have 10 bits
 TEST_STREAM = 0  # training draws from other streams, so no seed gives it a test scene
+
+
+class CalmStock(Stock):
+    """A quieter backdrop, so that only sequences tagged as cluttered are."""
+
+    def backdrop(self, rng: np.random.Generator, height: int, width: int) -> Image:
+        picture = super().backdrop(rng, height, width)
+        return 0.45 * picture + 0.55 * cv2.blur(picture, (41, 41))
 
 
 def challenges_of(index: int, rng: np.random.Generator) -> set[str]:
@@ -27,7 +37,7 @@ def challenges_of(index: int, rng: np.random.Generator) -> set[str]:
     return {first, others[rng.integers(len(others))]}
 
 
-def true_attributes(staged: set[str], boxes: NDArray, visible: NDArray) -> list[str]:
+def true_attributes(staged: Collection[str], boxes: NDArray, visible: NDArray) -> list[str]:
     """What geometry can tell is measured, by OTB's definitions where it has one; the rest is as staged."""
     areas = boxes[:, 2] * boxes[:, 3]
     steps = np.linalg.norm(np.diff(boxes[:, :2] + boxes[:, 2:] / 2, axis=0), axis=1)
@@ -44,8 +54,15 @@ def write_sequence(split: Path, index: int, frames: int, seed: int) -> None:
     rng = np.random.default_rng([TEST_STREAM, seed, index])
     sensor = list(SENSORS.values())[index % len(SENSORS)]
     staged = challenges_of(index, rng)
+    stock = Stock() if CLUTTER in staged else CalmStock()
+    film(split, index, frames, sensor, lambda: Stage(rng, stock, staged, FRAME, sensor.bands))
+
+
+def film(split: Path, index: int, frames: int, sensor: Sensor, new_stage: Callable[[], Stage]) -> None:
+    """Write the first scene whose target starts in plain view."""
     while True:
-        scene = Stage(rng, Stock(), staged, FRAME, sensor.bands).scene()
+        stage = new_stage()
+        scene, rng, staged = stage.scene(), stage.rng, stage.challenges
         if scene.shoot(0, rng).visible > 0.95:
             break
     name = f"scene{index + 1:02}"

@@ -108,11 +108,17 @@ def _spread(rows: Tensor, count: int) -> Tensor:
     return rows[(torch.arange(count, device=rows.device) * 0.618034 % 1 * len(rows)).long()]
 
 
+def whitening(covariance: Tensor, shrinkage: float) -> Tensor:
+    """The matrix that whitens spectra of this covariance. Shrinkage keeps dead bands harmless."""
+    identity = torch.eye(len(covariance), device=covariance.device)
+    floor = (shrinkage * covariance.trace() + LEAST_ANGLE**2) / len(covariance)
+    return torch.linalg.solve_triangular(
+        torch.linalg.cholesky(covariance + floor * identity), identity, upper=False
+    )
+
+
 def _log_mahalanobis(spectra: Tensor, samples: Tensor) -> Tensor:
-    """Log of the RMS whitened distance from the samples' mean. Shrinkage keeps dead bands harmless."""
-    mean, bands = samples.mean(0), samples.shape[1]
-    covariance = (samples - mean).T @ (samples - mean) / len(samples)
-    covariance.diagonal().add_((0.02 * covariance.trace() + LEAST_ANGLE**2) / bands)
-    factor = torch.linalg.cholesky(covariance)
-    whitening = torch.linalg.solve_triangular(factor, torch.eye(bands, device=factor.device), upper=False)
-    return (((spectra - mean) @ whitening.T).square().mean(1) + 0.1).log() / 2
+    """Log of the RMS whitened distance from the samples' mean."""
+    mean = samples.mean(0)
+    matrix = whitening((samples - mean).T @ (samples - mean) / len(samples), 0.02)
+    return (((spectra - mean) @ matrix.T).square().mean(1) + 0.1).log() / 2

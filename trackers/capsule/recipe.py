@@ -76,7 +76,8 @@ class CapsuleRecipe(Recipe):
 
     def example(self, prepared: Tensors, rng: Generator) -> Tensors:
         now = int(rng.integers(1, RECENT_FRAMES + 1))
-        kept = [0, *(index for index in range(1, now) if prepared["visible"][index])]
+        fooled = rng.random() < 0.5  # by an occluder
+        kept = [0, *(index for index in range(1, now) if fooled or prepared["visible"][index])]
         slots = [0]
         if self.config["hfbe"]:
             slots += [kept[max(-1 - age, min(1 - len(kept), -1))] for age in range(len(POOL_LAGS))]
@@ -84,11 +85,22 @@ class CapsuleRecipe(Recipe):
         for cue, odds in ((RIDGE, 0.12), (COLOUR, 0.12), (SPECTRAL, 0.03)):
             if rng.random() < odds:
                 maps[cue] = 0
+        # Annotators draw tighter or looser boxes than an outline.
+        convention = torch.tensor([1, 1, *np.exp(rng.normal(-0.03, 0.1, 2))], dtype=torch.float32)
+        believed, size = prepared["believed"][slots] * convention, prepared["size"][now] * convention[2:]
+        if len(kept) > 1:
+            shift, resize = torch.from_numpy(_drift(rng)).float().chunk(2)
+            believed[1:, :2] = (believed[1:, :2] + shift * believed[1:, 2:]).clamp(0.05, 0.95)
+            believed[1:, 2:] *= resize.exp()
+            size *= resize.exp()
         return {
             **{key: prepared[key][[now, *slots]] for key in ("fine", "deep")},
-            **{key: prepared[key][slots] for key in ("mask", "believed")},
-            **{key: prepared[key][now] for key in ("truth", "size", "visible")},
             "maps": maps,
+            "mask": prepared["mask"][slots],
+            "believed": believed,
+            "size": size,
+            "truth": prepared["truth"][now] * convention,
+            "visible": prepared["visible"][now],
         }
 
     def losses(self, network: nn.Module, batch: Tensors) -> Tensors:
@@ -120,3 +132,17 @@ def _box_error(rng: Generator) -> NDArray:
     error = rng.normal(size=4)
     error[2:] = 0.7 * error[2:] + 0.7 * rng.normal()
     return error
+
+
+def _drift(rng: Generator) -> NDArray:
+    """How the recent boxes have gone wrong together, which only the first frame can reveal.
+
+    The shift is in box sizes, followed by the log of the resizing.
+    """
+    drift, draw = np.r_[0, 0, rng.normal(0, 0.08, 2)], rng.random()
+    if draw < 0.25:  # one edge has slipped, as after a partial occlusion
+        axis, change = rng.integers(2), rng.uniform(-0.7, 0.5)
+        drift[[axis, axis + 2]] += rng.choice([-0.5, 0.5]) * np.expm1(change), change
+    elif draw < 0.35:  # they are on something else
+        drift[:2] = rng.normal(0, 0.8, 2)
+    return drift

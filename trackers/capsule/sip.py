@@ -25,10 +25,15 @@ def spectral_difference(current: Tensor, previous: Tensor) -> float:
 
 
 class PositionPredictor:
-    """`epsilon` fixes ε of eq. 36, for a cube scaled to the first region's maximum; None follows the sequence."""
+    """`epsilon` fixes ε of eq. 36, for a cube scaled to the first region's maximum; None follows the sequence.
 
-    def __init__(self, seen: Observation, box: Box, epsilon: float | None = None) -> None:
-        self.epsilon = epsilon
+    `momentum` is the share of the last predicted step that is kept, which the paper has at 0.
+    """
+
+    def __init__(
+        self, seen: Observation, box: Box, epsilon: float | None = None, momentum: float = 0
+    ) -> None:
+        self.epsilon, self.momentum = epsilon, momentum
         self.scale = seen.spectra.max().clamp(min=1e-30)
         self.spectrum = mean_spectrum(seen, box) / self.scale
         self.differences: deque[float] = deque(maxlen=25)
@@ -48,7 +53,8 @@ class PositionPredictor:
         return difference < limit
 
     def predict(self, box: Box, trusted: bool) -> Box:
-        """Eq. 34 and 37: where to search next. A doubtful box is not extrapolated."""
-        self.step = (box.centre - self.centre) * trusted
+        """Eq. 34 and 37: where to search next. The step to a doubtful box is not extrapolated."""
+        step = (box.centre - self.centre) * trusted
+        self.step = self.momentum * self.step + (1 - self.momentum) * step
         self.centre = np.array(box.centre)
-        return Box.around(*(self.centre + self.step), box.w, box.h)
+        return box._replace(x=box.x + self.step[0], y=box.y + self.step[1])

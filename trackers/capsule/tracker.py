@@ -20,6 +20,7 @@ from .cues import Cues
 from .encoder import cell_labels, presence
 from .hfbe import BackgroundPool, SpectralSlot
 from .locate import Detection, locate
+from .materials import MaterialCheck
 from .network import Prediction, build_network
 from .observation import CROP, Observation, observe
 from .routing import margin_loss
@@ -33,8 +34,9 @@ GOLDEN_ANGLE = 2.39996
 
 
 class Slot(NamedTuple):
-    """What the pool keeps of a frame: its cells' embeddings and labels, and its spectra."""
+    """What the pool keeps of a frame: its crop, its cells' embeddings and labels, and its spectra."""
 
+    picture: Tensor
     cells: Tensor
     labels: Tensor
     spectral: SpectralSlot
@@ -62,12 +64,14 @@ class CapsuleTracker(Tracker):
     epsilon: float | None = None
     ridge: bool = True
     colour: bool = True
+    materials: bool = True
     recovery: bool = True
+    momentum: float = 0.5
     size_rate: float = 0.5
-    learning_rate: float = 0.015
+    learning_rate: float = 0.025
     reach: float = 1.0
-    least_presence: float = 0.3
-    least_confidence: float = 0.6
+    least_presence: float = 0.45
+    least_confidence: float = 0.8
     precision: str = "float32"
 
     def __post_init__(self) -> None:
@@ -84,21 +88,25 @@ class CapsuleTracker(Tracker):
         self.least_side = min(LEAST_SIDE, box.w, box.h)
         self.router = copy.deepcopy(self.shared.router).requires_grad_()
         self.optimiser = torch.optim.Adam(self.router.parameters(), REFRESH_RATE)
-        self.accepted = self.lost_for = 0
+        self.accepted = self.doubted_for = 0
         seen = self._observe(frame, box)
         self.cues = Cues(seen, box, self.threshold, self.hfbe, self.ridge, self.colour)
         self.pool = BackgroundPool(self._slot(seen, self._embed(seen), box))
-        self.predictor = PositionPredictor(seen, box, self.epsilon)
+        self.check = MaterialCheck(seen, box) if self.materials and seen.spectra.shape[1] > 3 else None
+        self.predictor = PositionPredictor(seen, box, self.epsilon, self.momentum)
 
     @torch.no_grad()
     def update(self, frame: Frame) -> Box:
         look = self._look(frame, self.search)
-        if self.recovery and self.lost_for and look.found.presence < self.least_presence:
-            elsewhere = self._look(frame, self._next_place())
-            look = elsewhere if elsewhere.found.confidence > RECOVERY_CONFIDENCE else look
+        if self.recovery and self.doubted_for and self._doubtful(look.found):
+            other = self._look(frame, self._next_place())
+            if other.found.confidence > RECOVERY_CONFIDENCE and not self._doubtful(other.found):
+                look = other
         self.last_look, found = look, look.found
         present = found.presence >= self.least_presence
-        trusted = found.confidence >= self.least_confidence
+        trusted = found.confidence >= self.least_confidence and not self._doubtful(found)
+        if self.check and present:
+            self.check.note(found.mismatch)
         if present:
             rate = self.size_rate * found.confidence
             size = (
@@ -108,12 +116,15 @@ class CapsuleTracker(Tracker):
         self.search = self.box
         if self.sip:
             trusted &= self.predictor.same_object(look.seen, self.box)
-            self.search = self.predictor.predict(self.box, trusted and not self.lost_for)
-        self.lost_for = 0 if present else self.lost_for + 1
+            self.search = self.predictor.predict(self.box, trusted and not self.doubted_for)
+        self.doubted_for = self.doubted_for + 1 if self._doubtful(found) else 0
         self.pool.advance(self._slot(look.seen, look.cells, self.box) if trusted else None)
         if trusted and self.refresh and self.accepted % REFRESH_EVERY == 0:
             self._refresh(look)
         return self.box
+
+    def _doubtful(self, found: Detection) -> bool:
+        return found.presence < self.least_presence or found.mismatch > 1
 
     def _observe(self, frame: Frame, box: Box) -> Observation:
         return observe(self.backbone, frame, box, self.spectral, CROP if self.sip else WIDE_CROP)
@@ -134,19 +145,22 @@ class CapsuleTracker(Tracker):
             cells.new_tensor([seen.region.within(around)[2:]]),
             self.router,
         )
-        return Look(seen, cells, predicted, locate(seen, predicted, self.reach * (1 + self.lost_for / 5)))
+        mismatch = self.check.mismatch(seen) if self.check else torch.zeros_like(seen.in_frame)
+        return Look(
+            seen, cells, predicted, locate(seen, predicted, self.reach * (1 + self.doubted_for / 5), mismatch)
+        )
 
     def _slot(self, seen: Observation, cells: Tensor, box: Box) -> Slot:
         self.accepted += 1
         spectral = self.cues.learn(seen, box, max(self.learning_rate, 0.5 / self.accepted))
         labels = cell_labels(cells.new_tensor([seen.region.within(box)]), spectral.mask[None], len(seen.fine))
-        return Slot(cells, labels, spectral)
+        return Slot(seen.picture, cells, labels, spectral)
 
     def _next_place(self) -> Box:
         """Recovery: one more region a frame, circling the last sighting."""
-        angle = self.lost_for * GOLDEN_ANGLE
+        angle = self.doubted_for * GOLDEN_ANGLE
         radius = math.sqrt(self.box.w * self.box.h) * (
-            2.2 if self.lost_for < 10 or self.lost_for % 2 else 4.5
+            2.2 if self.doubted_for < 10 or self.doubted_for % 2 else 4.5
         )
         return self.box._replace(
             x=self.box.x + radius * math.cos(angle), y=self.box.y + radius * math.sin(angle)

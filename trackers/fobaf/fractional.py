@@ -35,7 +35,7 @@ class _AddLogFactor(torch.autograd.Function):
         return values.index_select(0, index).view_as(steps).addcmul_(rise, steps.frac_()).add_(logits)
 
     @staticmethod
-    def backward(context: torch.autograd.function.FunctionCtx, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: torch.autograd.function.FunctionCtx, gradient: Tensor) -> tuple[Tensor, None]:
         rise, where = context.saved_tensors  # type: ignore[attr-defined]
         through_factor = (gradient * rise).div_(TABLE_STEP)
         return (gradient + through_factor).scatter_add_(

@@ -34,7 +34,7 @@ class Region(NamedTuple):
         side = max(math.ceil(side), 1)
         return cls(math.floor(cx - side / 2), math.floor(cy - side / 2), side)
 
-    def crop(self, picture: NDArray[np.uint8], size: int, fill: tuple[int, ...]) -> NDArray[np.uint8]:
+    def crop(self, picture: NDArray[np.uint8], size: int, fill: tuple[int, ...]) -> NDArray:
         """size×size×3, resized bilinearly, with `fill` outside the frame."""
         top, left = max(self.y, 0), max(self.x, 0)
         inside = picture[top : max(self.y + self.side, 0), left : max(self.x + self.side, 0)]

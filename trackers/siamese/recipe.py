@@ -33,7 +33,7 @@ class SiameseRecipe(Recipe):
             raise UsageError(f"size must be {' or '.join(SIZES)}, not {size!r}")
         self.size, self.config = SIZES[size], {"size": size}
         self.preparation = f"siamese-{size}-1"
-        self.learning_rate = 1.5e-3 if self.size.compact else 1e-4
+        self.learning_rate = 3e-3 if self.size.compact else 1e-4
         self.hyperspectral_share = 0.08
         self.half_precision_file = self.size.compact
 

@@ -39,13 +39,14 @@ class SiameseTracker(Tracker):
         window = hann_window(search.columns, scores.device).flatten()
         peak = (scores * (1 - self.window) + window * self.window).argmax()
         self.score, (cx, cy, w, h) = float(scores[peak]), boxes[0, peak].tolist()
-        centre = (old + region.side * (new - 0.5) for old, new in zip(self.box.centre, (cx, cy), strict=True))
-        if self.network.size.compact:  # the authors ignore the region's rounding, up to a pixel
-            centre = iter(region.in_frame(cx, cy, w, h).centre)
-        size = (
-            old + self.size_rate * (region.side * new - old)
-            for old, new in zip(self.box[2:], (w, h), strict=True)
-        )
+        found = region.in_frame(cx, cy, w, h)
+        centre = found.centre
+        if not self.network.size.compact:  # the authors measure from the centre before the region's rounding
+            centre = (
+                self.box.centre[0] + region.side * (cx - 0.5),
+                self.box.centre[1] + region.side * (cy - 0.5),
+            )
+        size = (old + self.size_rate * (new - old) for old, new in zip(self.box[2:], found[2:], strict=True))
         self.box = kept_in_frame(Box.around(*centre, *size), frame.rgb.shape, LEAST_SIDE)
         return self.box
 

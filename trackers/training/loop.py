@@ -117,7 +117,8 @@ def fit(
         batches = torch.utils.data.DataLoader(
             Examples(recipe, source, budget.seed, budget.clips, dtype),
             batch_sampler=[
-                range(step * budget.batch + rank, (step + 1) * budget.batch, processes) for step in steps
+                list(range(step * budget.batch + rank, (step + 1) * budget.batch, processes))
+                for step in steps
             ],
             num_workers=workers,
         )
@@ -129,7 +130,7 @@ def fit(
                 with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
                     terms = losses({key: _for_training(value, device, dtype) for key, value in batch.items()})
                 network.zero_grad()
-                sum(terms.values()).backward()
+                torch.stack(list(terms.values())).sum().backward()
                 if not nn.utils.clip_grad_norm_(network.parameters(), 1.0).isfinite():
                     raise InputError(f"training diverged at step {step + 1}: lower the learning rate")
                 optimiser.step(rate_factor(step, budget.steps))

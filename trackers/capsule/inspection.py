@@ -1,0 +1,46 @@
+"""What the capsule tracker holds at one frame, as plain arrays."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ...datasets import Sequence
+from .hfbe import POOL_LAGS
+from .tracker import CapsuleTracker, Slot
+
+
+def inspect(tracker: CapsuleTracker, sequence: Sequence, index: int) -> dict[str, Any]:
+    """Track up to frame `index`, from 1 on, and return the keywords of `reports.figures.capsule.capsule_figure`."""
+    assert sequence.video is not None and tracker.hfbe
+    frames = iter(sequence.video)
+    tracker.init(next(frames), sequence.first_box)
+    for _ in range(index):
+        pool, frame = tracker.pool.slots, next(frames)
+        box = tracker.update(frame)
+    seen, _, predicted, found = tracker.last_look
+    model = tracker.cues.spectral
+    assert model is not None
+
+    def grid(cells: Any) -> NDArray:
+        return cells.view(seen.side, seen.side).cpu().numpy()
+
+    def masked(slot: Slot) -> NDArray:
+        """Eq. 16, on the picture."""
+        keep = grid(slot.spectral.mask).astype(np.uint8)
+        picture = slot.picture.cpu().numpy()
+        return picture * cv2.resize(keep, picture.shape[:2], interpolation=cv2.INTER_NEAREST)[..., None]
+
+    background = torch.cat([slot.spectral.background for slot in pool]).mean(0)
+    return {
+        "picture": frame.rgb,
+        "box": box,
+        "next_centre": tracker.search.centre,
+        "spectra": {"Target": model.spectrum.cpu().numpy(), "Pool": background.cpu().numpy()},
+        "mask": grid(model.extract(seen, box).mask),
+        "pool": dict(zip(["1", *(f"t−{lag}" for lag in POOL_LAGS)], map(masked, pool), strict=True)),
+        "background": grid(predicted.background.sigmoid()),
+        "target": grid(found.response),
+    }
