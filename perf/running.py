@@ -37,7 +37,7 @@ class Reader:
 class Busy(Reader):
     def update(self, frame):
         frame.rgb[0, 0, 0]
-        sum(number * number for number in range(150_000))
+        sum(number * number for number in range(100_000))
         return self.box
 """
 GOT10K = """
