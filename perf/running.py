@@ -1,6 +1,6 @@
 """Time the runner beside got10k's own loop, beside itself on one worker, and beside Pillow and NumPy.
 
-    TRACKBENCH_REFERENCE_DATA=... python perf/running.py jpeg|three|compute|mosaic [--rounds 1]
+    TRACKBENCH_REFERENCE_DATA=... python perf/running.py jpeg|small|three|compute|mosaic [--rounds 1]
 
 Each side is a new process. `whole` is its wall time, with imports and, for `bench run`, scoring. `loop` is
 the time inside the peer's loop or inside `run(...)`, which includes starting the workers.
@@ -139,7 +139,7 @@ def peer(root: Path, script: str, *arguments: str) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("case", choices=["jpeg", "three", "compute", "mosaic"])
+    parser.add_argument("case", choices=["jpeg", "small", "three", "compute", "mosaic"])
     parser.add_argument("--rounds", type=int, default=1)
     case, rounds = vars(parser.parse_args()).values()
     data = Path(os.environ["TRACKBENCH_REFERENCE_DATA"])
@@ -156,7 +156,13 @@ def main() -> None:
             write_clips(root, otb, 11, 1)
             sides = (ours, "mine.py:Busy", dataset, 1), (ours, "mine.py:Busy", dataset, 2)
         else:
-            write_clips(root, otb, 44, 2)
+            others = {path.parent for path in data.glob("video/**/*.jpg")} - {
+                files[0].parent for files in otb
+            }
+            clips = (
+                otb if case == "small" else [*otb, *(sorted(each.glob("*.jpg")) for each in sorted(others))]
+            )
+            write_clips(root, clips, 4 * len(clips), 2)
             copies = 3 if case == "three" else 1
             trackers = ",".join(f"mine.py:Reader:copy={copy}" for copy in range(copies))
             sides = (peer, GOT10K, str(copies)), (ours, trackers, dataset)

@@ -9,7 +9,7 @@ Ablation = tuple[Mapping[str, Any], ...]
 
 @dataclass(frozen=True)
 class Entry:
-    """`target` and `recipe` are `module:Class`, relative to this package. `weights` names a file in the store.
+    """`target` and `recipe` are `module:Class`, relative to this package. `weights` names a stored file.
 
     `switches` are the parameters that change the network, with their defaults. `size` goes to the recipe.
     `ablation` lists the parameters of each variant in the paper's ablation table.

@@ -18,6 +18,6 @@ def dtype_of(precision: str) -> torch.dtype:
 
 
 def use_exact_arithmetic() -> None:
-    """cuDNN otherwise rounds float32 convolutions to TF32, and may pick kernels whose sums vary between runs."""
+    """cuDNN otherwise rounds float32 convolutions to TF32, and may sum in an order that varies."""
     torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.deterministic = True

@@ -55,8 +55,8 @@ class Patch(NamedTuple):
 class Actor:
     """A sprite with a path. `size` is the side of a square with the area of its part's box.
 
-    `stretch` scales its two axes, `bend` displaces a KNOTS×KNOTS×2 grid over it, and `turn` slides its surface
-    inside its outline, as when it rotates out of the image plane. `shade` is a 2×2 grid of gains.
+    `stretch` scales its two axes, `bend` displaces a KNOTS×KNOTS×2 grid over it, and `turn` slides its
+    surface inside its outline, as when it rotates out of plane. `shade` is a 2×2 grid of gains.
     """
 
     animation: Animation
@@ -128,7 +128,10 @@ class Shot(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Actors are drawn in order. `camera` is the frame's corner on the backdrop; `light` a 2×2×bands grid of gains."""
+    """Actors are drawn in order.
+
+    `camera` is the frame's corner on the backdrop; `light` a 2×2×bands grid of gains.
+    """
 
     width: int
     height: int

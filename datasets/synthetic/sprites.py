@@ -76,7 +76,8 @@ def walker(rng: Generator, cloth: Image) -> Animation:
             bend = stride * (1 + np.cos(pace * time + phase + side)) * 0.6
             limb(limb(hip, swing, 21, 8, trousers), swing - bend, 20, 5, shins)
             limb(limb(neck, -1.2 * swing, 16, 5, shirt), bend - swing, 14, 4, sleeves)
-        limb(limb(neck + (0, -10), np.pi, 3, 9, skin) + (-1, -2), np.pi / 2, 1, 7, hair)
+        crown = limb(neck - (0, 10), np.pi, 3, 9, skin)
+        limb(crown - (1, 2), np.pi / 2, 1, 7, hair)
         opacity = canvas[..., 3].copy()
         return Sprite(canvas[..., :3] * (1 - weave) + cloth, opacity, opacity)
 

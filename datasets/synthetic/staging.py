@@ -32,7 +32,10 @@ MARGIN = 40  # pixels of backdrop beyond each side of the frame
 
 
 class Stage:
-    """The random choices of one scene. `bands` is None for a stock whose channels are recorded as they are."""
+    """The random choices of one scene.
+
+    `bands` is None for a stock whose channels are recorded as they are.
+    """
 
     def __init__(
         self,

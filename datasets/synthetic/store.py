@@ -12,7 +12,7 @@ VERSION = 1  # raise it whenever a seed's pixels change
 
 
 def generate(out: str | Path, sequences: int = 12, frames: int = 75, seed: int = 0) -> Path:
-    """Write hyperspectral video in HOT2023's layout to a new folder, which appears only when it is complete."""
+    """Write hyperspectral video in HOT2023's layout to a new folder, which appears only once complete."""
     from .writer import write_sequences
 
     out = Path(out)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...datasets import Box
 
-HIGHLIGHT = "#F0E442"
+HIGHLIGHT = "#E8000B"
 
 
 def capsule_figure(
@@ -48,5 +48,6 @@ def capsule_figure(
         panels["spectra"].plot(np.arange(len(spectrum)) + 1, spectrum / (spectrum.max() or 1), label=name)
     panels["spectra"].set(title="Spectra (peak = 1)", xlabel="Band")
     panels["spectra"].xaxis.set_major_locator(MaxNLocator(4, integer=True))
-    panels["spectra"].legend(handlelength=1)
+    panels["spectra"].set_ylim(0, 1.25)
+    panels["spectra"].legend(handlelength=1, ncols=2, columnspacing=0.8, loc="upper center", borderpad=0)
     return figure

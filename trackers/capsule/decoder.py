@@ -42,7 +42,10 @@ class Decoder(nn.Module):
         self.box.weight.data *= 0.1
 
     def forward(self, capsules: Tensor, maps: Tensor, shape: Tensor) -> tuple[Tensor, Tensor]:
-        """N×n² background logits, and N×(n/2)²×4 box corrections. `shape` is the N×2 log-size of the last box."""
+        """N×n² background logits, and N×(n/2)²×4 box corrections.
+
+        `shape` is the N×2 log-size of the last box.
+        """
         grid = capsules.flatten(1, 2).unflatten(2, (maps.shape[-1] // 2, -1))
         whole = self.whole(grid.contiguous(memory_format=torch.channels_last))
         half = self.half_size(whole) + self.shape(shape)[..., None, None]

@@ -16,7 +16,7 @@ CELLS_PER_TARGET = 5
 
 
 def box_offsets(boxes: Tensor, side: int) -> tuple[Tensor, Tensor]:
-    """For (..., 4) boxes: each cell's (..., side², 2) offset from the centre, and the share of it in the box."""
+    """Each cell's (..., side², 2) offset from the centre of (..., 4) boxes, and its share inside them."""
     offsets = cell_centres(side, boxes.device) - boxes[..., None, :2]
     cover = ((boxes[..., None, 2:] / 2 - offsets.abs()) * side + 0.5).clamp(0, 1)
     return offsets, cover[..., 0] * cover[..., 1]
@@ -29,7 +29,7 @@ def presence(boxes: Tensor, visible: Tensor, side: int) -> Tensor:
 
 
 def cell_labels(boxes: Tensor, mask: Tensor, side: int) -> Tensor:
-    """(..., side², 8) facts about the cells of a pool frame, given its box and its (..., 4·side²) spectral mask."""
+    """(..., side², 8) facts about a pool frame's cells, from its box and its (..., 4·side²) mask."""
     offsets, inside = box_offsets(boxes, side)
     mask = mask.unflatten(-1, (side, 2, side, 2)).float().mean((-3, -1)).flatten(-2)
     place = offsets / (boxes[..., None, 2:] / 2)
@@ -64,7 +64,7 @@ class Encoder(nn.Module):
         return cells * (cells.square().sum(-1, keepdim=True) + 1e-6).rsqrt()
 
     def compare(self, cells: Tensor, memory: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """Eq. 17 against N×slots×cells×EMBEDDING memory: a capsule per slot, and its resemblance to background."""
+        """Eq. 17 against N×slots×cells×EMBEDDING memory: a capsule per slot, and its likeness to the pool."""
         affinity = (memory.flatten(1, 2) @ (cells * SHARPNESS).mT).exp_().unflatten(1, memory.shape[1:3])
         sums = (labels.mT @ affinity).float() * torch.e**-SHARPNESS
         target, background, masked, near = (sums[:, :, :4] + 1e-7).unbind(2)

@@ -39,7 +39,10 @@ def separating_angle(target: Tensor, background: Tensor) -> float:
 
 
 class BackgroundPool(Generic[Slot]):
-    """What was kept of frames 1, t−1, t−3 and t−5. A missing or rejected frame's slot is its predecessor's."""
+    """What was kept of frames 1, t−1, t−3 and t−5.
+
+    A missing or rejected frame's slot is its predecessor's.
+    """
 
     def __init__(self, first: Slot) -> None:
         self.first = first
@@ -62,7 +65,7 @@ class SpectralSlot(NamedTuple):
 
 
 class SpectralModel:
-    """The target's spectrum from the first frame, and how a search region compares with it and with the pool."""
+    """The first frame's target spectrum, and how a search region compares with it and with the pool."""
 
     maps = 6
 
@@ -87,7 +90,7 @@ class SpectralModel:
         )
 
     def respond(self, seen: Observation, slots: list[SpectralSlot]) -> Tensor:
-        """6×n×n: log-distances to the dominant spectrum, the target and the pool, and whether there are spectra."""
+        """6×n×n: log-distances to the dominant spectrum, target and pool, then 1 if there are spectra."""
         unit = functional.normalize(seen.spectra, dim=1)
         target = torch.cat([slot.target for slot in (slots[0], *slots)])
         background = torch.cat([slot.background for slot in slots])

@@ -2,18 +2,17 @@
 
 from typing import Any
 
-import cv2
-import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from ...datasets import Sequence
 from .hfbe import POOL_LAGS
+from .observation import MAP_STRIDE
 from .tracker import CapsuleTracker, Slot
 
 
 def inspect(tracker: CapsuleTracker, sequence: Sequence, index: int) -> dict[str, Any]:
-    """Track up to frame `index`, from 1 on, and return the keywords of `reports.figures.capsule.capsule_figure`."""
+    """Make `index` updates, and return the keywords of `reports.figures.capsule.capsule_figure`."""
     assert sequence.video is not None and tracker.hfbe
     frames = iter(sequence.video)
     tracker.init(next(frames), sequence.first_box)
@@ -28,10 +27,12 @@ def inspect(tracker: CapsuleTracker, sequence: Sequence, index: int) -> dict[str
         return cells.view(seen.side, seen.side).cpu().numpy()
 
     def masked(slot: Slot) -> NDArray:
-        """Eq. 16, on the picture."""
-        keep = grid(slot.spectral.mask).astype(np.uint8)
-        picture = slot.picture.cpu().numpy()
-        return picture * cv2.resize(keep, picture.shape[:2], interpolation=cv2.INTER_NEAREST)[..., None]
+        """Eq. 16 on the picture. As in the pool, the mask counts only inside the box."""
+        outside = (
+            (slot.labels[0, :, 1] > 0.5).view(seen.side // 2, -1).cpu().numpy().repeat(2, 0).repeat(2, 1)
+        )
+        keep = (grid(slot.spectral.mask) | outside).repeat(MAP_STRIDE, 0).repeat(MAP_STRIDE, 1)
+        return slot.picture.cpu().numpy() * keep[..., None]
 
     background = torch.cat([slot.spectral.background for slot in pool]).mean(0)
     return {
@@ -39,7 +40,7 @@ def inspect(tracker: CapsuleTracker, sequence: Sequence, index: int) -> dict[str
         "box": box,
         "next_centre": tracker.search.centre,
         "spectra": {"Target": model.spectrum.cpu().numpy(), "Pool": background.cpu().numpy()},
-        "mask": grid(model.extract(seen, box).mask),
+        "mask": grid(model.extract(seen, box).mask | (seen.in_frame == 0)),
         "pool": dict(zip(["1", *(f"t−{lag}" for lag in POOL_LAGS)], map(masked, pool), strict=True)),
         "background": grid(predicted.background.sigmoid()),
         "target": grid(found.response),

@@ -17,7 +17,7 @@ MISMATCH_WEIGHT = 4.0
 
 
 class Detection(NamedTuple):
-    """`confidence` is the probability of the target at `box`, and `presence` that of its being anywhere in view.
+    """`confidence` is the probability of the target at `box`, and `presence` that of its being in view.
 
     `mismatch` is above 1 where the materials at the box are not the target's.
     """

@@ -17,7 +17,7 @@ TOLERANCE, LEAST_LIMIT = 4.0, 4.0
 
 
 class MaterialCheck:
-    """Measures what neither the target's own texture, nor its surroundings, nor a tint of the light explains."""
+    """Measures what neither the target's texture, its surroundings nor a tint of the light explains."""
 
     def __init__(self, seen: Observation, box: Box) -> None:
         distance, unit = seen.distance(box), functional.normalize(seen.spectra, dim=1)

@@ -28,7 +28,7 @@ class CapsuleConfig:
 
 
 class Prediction(NamedTuple):
-    """N×n² logits of the background response, N×(n/2)²×4 boxes, and the capsules that they were decoded from."""
+    """N×n² logits of the background response, N×(n/2)²×4 boxes, and the capsules behind them."""
 
     background: Tensor
     boxes: Tensor

@@ -43,7 +43,10 @@ class Observation:
 
 
 def observe(backbone: ResNet, frame: Frame, box: Box, spectral: bool = True, crop: int = CROP) -> Observation:
-    """Look around `box`. A larger `crop` shows more at the same scale; without `spectral` the cube is not read."""
+    """Look around `box`.
+
+    A larger `crop` shows more at the same scale; without `spectral` the cube is not read.
+    """
     device = backbone.conv1.weight.device
     region = Region.around(*box.centre, side_with_context(box.w, box.h, SEARCH_CONTEXT) * crop / CROP)
     picture = torch.from_numpy(region.crop(frame.rgb, crop, mean_colour(frame.rgb[::8, ::8]))).to(device)

@@ -25,7 +25,7 @@ def spectral_difference(current: Tensor, previous: Tensor) -> float:
 
 
 class PositionPredictor:
-    """`epsilon` fixes ε of eq. 36, for a cube scaled to the first region's maximum; None follows the sequence.
+    """`epsilon` fixes ε of eq. 36, in units of the first region's maximum; None follows the sequence.
 
     `momentum` is the share of the last predicted step that is kept, which the paper has at 0.
     """

@@ -167,7 +167,7 @@ class CapsuleTracker(Tracker):
         )
 
     def _refresh(self, look: Look) -> None:
-        """Online refresh: one Adam step on this sequence's copy of the routing weights, by the margin loss."""
+        """Online refresh: one Adam step on this sequence's own routing weights, by the margin loss."""
         place = look.cells.new_tensor([look.seen.region.within(self.box)])
         with torch.enable_grad():
             capsules = self.router(look.predicted.primary, look.predicted.resemblance)

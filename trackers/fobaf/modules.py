@@ -11,7 +11,7 @@ REDUCTION = 4
 
 
 class ChannelContext(nn.Module):
-    """Global plus local context of N×cells×C features: each reduced, rectified and expanded, with batch norms."""
+    """Global plus local context of N×cells×C features: each reduced, rectified and expanded."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class Hfaf(nn.Module):
 
 
 class Fosam(SelfAttention):
-    """Eq. 14 and 16: one head, over the concatenated tokens of both levels, each compressed by a convolution."""
+    """Eq. 14 and 16: one head, over both levels' tokens, compressed by convolutions and concatenated."""
 
     def __init__(self, size: Size, normaliser: Normaliser) -> None:
         super().__init__(size.width, 1, normaliser, size.dropout)
@@ -74,7 +74,10 @@ class Fosam(SelfAttention):
 
 
 class Bfm(nn.Module):
-    """Eq. 21, twice. Attention first brings the template onto the search grid. Ungated, it is plain addition."""
+    """Eq. 21, twice.
+
+    Attention first brings the template onto the search grid. Ungated, it is plain addition.
+    """
 
     def __init__(self, size: Size, normaliser: Normaliser, gated: bool) -> None:
         super().__init__()

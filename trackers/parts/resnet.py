@@ -1,5 +1,7 @@
 """ResNet up to its third stage, with torchvision's parameter names."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -76,7 +78,7 @@ def for_inference(network: nn.Module, device: torch.device, dtype: torch.dtype) 
     network.eval().requires_grad_(False)
     for parent in list(network.modules()):
         children = list(parent.named_children())
-        for (name, layer), (norm_name, norm) in zip(children, children[1:], strict=False):
+        for (name, layer), (norm_name, norm) in pairwise(children):
             if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d) and isinstance(norm, nn.BatchNorm2d):
                 setattr(parent, name, fuse_conv_bn_eval(layer, norm, isinstance(layer, nn.ConvTranspose2d)))
                 setattr(parent, norm_name, nn.Identity())

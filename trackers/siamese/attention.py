@@ -12,7 +12,7 @@ Normaliser = Callable[[Tensor], Tensor]
 
 @cache
 def position_code(side: int, width: int, device: torch.device, dtype: torch.dtype) -> Tensor:
-    """side²×width sines and cosines: the first half of the channels for the row, the second for the column."""
+    """side²×width sines and cosines: half of the channels for the row, then half for the column."""
     turns = 2 * torch.pi * torch.arange(1, side + 1) / (side + 1e-6)
     angles = turns[:, None] / 10000 ** (torch.arange(width // 4) / (width // 4))
     code = torch.stack([angles.sin(), angles.cos()], -1).flatten(1)

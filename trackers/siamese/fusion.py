@@ -24,7 +24,7 @@ class SelfAttention(Attention):
 
 
 class FusionLayer(nn.Module):
-    """Self-attention, attention to the other stream, and a feed-forward block. 1 is the template, 2 the search."""
+    """Self-attention, cross-attention and a feed-forward block. 1 is the template, 2 the search."""
 
     def __init__(
         self, size: Size, self_attention: Callable[[], SelfAttention], normaliser: Normaliser | None

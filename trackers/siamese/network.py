@@ -94,7 +94,7 @@ class SiameseNetwork(nn.Module):
         )
 
     def forward(self, templates: list[Stream], search: Stream) -> tuple[Tensor, Tensor]:
-        """N×cells×2 logits, foreground first, and N×cells×4 boxes (cx, cy, w, h) as fractions of the search crop."""
+        """N×cells×2 logits, foreground first, and N×cells×4 boxes (cx, cy, w, h) as fractions of the crop."""
         lows = [each.low for each in templates if each.low is not None]
         template = Stream(
             torch.cat([each.tokens for each in templates], 1),

@@ -7,7 +7,10 @@ STRIDE = 8
 
 @dataclass(frozen=True)
 class Size:
-    """Crop sides are in pixels. A compact model reads frozen ResNet-18 features; a full one trains a ResNet-50."""
+    """Crop sides are in pixels.
+
+    A compact model reads frozen ResNet-18 features; a full one trains a ResNet-50.
+    """
 
     compact: bool
     template: int

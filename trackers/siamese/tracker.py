@@ -20,7 +20,10 @@ LEAST_SIDE = 10
 
 
 class SiameseTracker(Tracker):
-    """`window` weighs the Hann window against the score. `size_rate` is 1 where a new size is taken as it is."""
+    """`window` weighs the Hann window against the score.
+
+    `size_rate` is 1 where a new size is taken as it is.
+    """
 
     network: SiameseNetwork
     window: float

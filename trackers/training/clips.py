@@ -64,7 +64,10 @@ class GeneratedClips(ClipSource):
 
 
 class DatasetClips(ClipSource):
-    """Datasets are drawn equally often, whatever their size. Frames with no visible target are passed over."""
+    """Datasets are drawn equally often, whatever their size.
+
+    Frames with no visible target are passed over.
+    """
 
     def __init__(self, datasets: Iterable[Dataset]) -> None:
         datasets = list(datasets)

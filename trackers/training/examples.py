@@ -15,7 +15,7 @@ CLIP_STREAM, EXAMPLE_STREAM = 1, 2  # generated test sets draw from stream 0
 
 @dataclass(frozen=True)
 class Examples(torch.utils.data.Dataset):
-    """With `clips`, that many clips are prepared once, kept in the cache and reused; otherwise each is new."""
+    """With `clips`, that many clips are prepared once and reused from the cache; otherwise each is new."""
 
     recipe: Recipe
     source: ClipSource

@@ -30,7 +30,10 @@ History = list[dict[str, float]]
 
 @dataclass(frozen=True)
 class Budget:
-    """All that decides the weights, apart from the tracker and its data. `batch` counts over all processes."""
+    """All that decides the weights, apart from the tracker and its data.
+
+    `batch` counts over all processes.
+    """
 
     steps: int = 2000
     batch: int = 32

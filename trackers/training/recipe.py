@@ -14,7 +14,7 @@ Tensors = dict[str, Tensor]
 
 
 class Recipe(ABC):
-    """`preparation` names what `prepare` computes, and changes with it: recipes that share it share stored clips.
+    """`preparation` names what `prepare` computes, and changes with it, since it keys the stored clips.
 
     `config` holds the keywords that the network was built from, and is stored with its weights.
     """

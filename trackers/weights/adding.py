@@ -15,7 +15,7 @@ OFFICIAL_ARCHITECTURES = {"transt.official": "transt.full"}
 
 
 def add_weights(tracker: str, file: str | Path, replace: bool = False) -> Path:
-    """Store `file` as the weights of a tracker such as `transt`, `fobaf.full` or `fobaf.compact:order=0.3`."""
+    """Store `file` as the weights of a tracker such as `transt` or `fobaf.compact:order=0.3`."""
     file, (name, parameters) = Path(file), parse_spec(tracker)
     name = FAMILIES.get(name, (name,))[0]
     if name not in BUILT_IN or not BUILT_IN[name].weights:
