@@ -78,7 +78,7 @@ def transt():
         trackers["plain"] = Transt(weights)
     for module in plain.modules():
         if isinstance(module, Attention):
-            module.normaliser = lambda logits: logits.softmax(-1)
+            module.train().dropout = 0  # the path that writes all heads out at once
     plain.backbone[0].body.conv1.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
     trackers["plain"].network = plain
     torch.set_num_threads(2)

@@ -81,7 +81,7 @@ def test_ours_does_not_depend_on_the_cubes_units(scale):
     np.testing.assert_allclose(scaled, track("ours", moving(16)), atol=0.1)
 
 
-SWITCHED = [{name: False} for name in ("refresh", "spectral", "ridge", "colour")] + [
+SWITCHED = [{name: False} for name in ("refresh", "spectral", "ridge", "colour", "materials")] + [
     {"threshold": 0.28},
     {"epsilon": 1e-6},
 ]

@@ -5,14 +5,14 @@ from typing import ClassVar
 
 import torch
 
-from ...datasets import Box, Frame
+from ...datasets import Box, Frame, iou
 from ..device import dtype_of
 from ..parts.parameters import require_types
 from ..transt.tracker import CompactTranst, Transt
 from ..weights.tensors import load_network
 from .network import build_network
 
-UPDATE_EVERY, UPDATE_SCORE = 10, 0.9
+UPDATE_EVERY, UPDATE_SCORE, UPDATE_OVERLAP = 10, 0.9, 0.6
 
 
 @dataclass
@@ -39,8 +39,15 @@ class Fobaf(Transt):
         box = super().update(frame)
         self.template_age += 1
         if self.refresh and self.template_age >= UPDATE_EVERY and self.score > UPDATE_SCORE:
-            self.templates[1], self.template_age = self.template(frame), 0
+            self._refresh(frame)
         return box
+
+    def _refresh(self, frame: Frame) -> None:
+        """The first template alone must confirm the box. Otherwise the second drifts on its own errors."""
+        first = self.templates[0]
+        box, score = self.match([first, first])
+        confirmed = score > UPDATE_SCORE and iou(box, self.box) > UPDATE_OVERLAP
+        self.templates[1], self.template_age = self.template(frame, box) if confirmed else first, 0
 
 
 @dataclass

@@ -47,10 +47,20 @@ class Attention(nn.Module):
             )
         )
         dropout = self.dropout if self.training else 0
-        if self.normaliser is None and (query.is_cuda or not self.training):
+        if self.normaliser is None and (
+            query.is_cuda or (not self.training and query.dtype == torch.float32)
+        ):
             mixed = functional.scaled_dot_product_attention(query, key, value, dropout_p=dropout)
-        else:  # on a CPU the fused kernel's gradient is the slower one
-            logits = query * query.shape[-1] ** -0.5 @ key.mT
-            weights = self.normaliser(logits) if self.normaliser else logits.softmax(-1, logits.dtype)
-            mixed = functional.dropout(weights, dropout) @ value
+        elif self.training:  # on a CPU the fused kernel is the slower one for gradients and in bfloat16
+            mixed = self._mix(query, key, value, dropout)
+        else:  # one head's logits fit in the processor's cache
+            heads = zip(query.unbind(1), key.unbind(1), value.unbind(1), strict=True)
+            mixed = torch.stack(
+                [self._mix(q.contiguous(), k.contiguous(), v.contiguous()) for q, k, v in heads], 1
+            )
         return self.out_proj(mixed.transpose(1, 2).flatten(2))
+
+    def _mix(self, query: Tensor, key: Tensor, value: Tensor, dropout: float = 0) -> Tensor:
+        logits = query * query.shape[-1] ** -0.5 @ key.mT
+        weights = self.normaliser(logits) if self.normaliser else logits.softmax(-1, logits.dtype)
+        return functional.dropout(weights, dropout) @ value
