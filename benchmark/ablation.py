@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import special
 
 from ..datasets import InputError, UsageError
 from ..reports.evaluation import Evaluation
@@ -15,7 +17,7 @@ from ..trackers.catalogue import BUILT_IN, FAMILIES, weights_name
 from ..trackers.registry import join_spec, resolve
 from .arguments import Datasets, WorkspaceLike, open_datasets, open_workspace
 from .running.run import RunResult, run
-from .scoring.statistics import bootstrap_intervals
+from .scoring.statistics import CONFIDENCE
 
 
 def ablate(
@@ -52,17 +54,27 @@ def ablate(
 
 
 def effect_table(evaluation: Evaluation) -> Table:
-    """Each variant's AUC, and its difference from the whole tracker's with a paired bootstrap interval."""
+    """Each variant's AUC, and its difference from the whole tracker's with a paired interval."""
     trackers = sorted(evaluation.trackers, key=lambda tracker: tracker.name)
     scores = np.stack([tracker.metrics["auc"] for tracker in trackers], 1)
     gaps = scores[:, 1:] - scores[:, :1]
-    low, high = 2 * bootstrap_intervals((gaps + 1) / 2, evaluation.weights) - 1  # it takes values from 0 to 1
+    intervals = [_interval(gap, evaluation.weights) for gap in gaps.T]
     columns = [
         Column.of_text("Variant", (tracker.name for tracker in trackers)),
         Column("AUC", ranked(evaluation.mean(scores))),
         Column("ΔAUC", [number(gap, "+.3f") for gap in (None, *evaluation.mean(gaps))]),
-        Column.of_text("95% interval", [MISSING, *map("{:+.3f} to {:+.3f}".format, low, high)], "c"),
+        Column.of_text("95% interval", [MISSING, *intervals], "c"),
         Column("FPS", [speed_cell(tracker) for tracker in trackers]),
     ]
     caption = f"Ablation of {trackers[0].name} on {evaluation.dataset.title}, {evaluation.protocol} protocol"
     return Table(caption, columns, speed_notes(trackers))
+
+
+def _interval(gaps: NDArray, weights: NDArray) -> str:
+    """Student's, since a studentised bootstrap has no bound when most sequences do not differ."""
+    count, mean = len(gaps), np.average(gaps, weights=weights)
+    if count < 2:
+        return MISSING
+    error = np.linalg.norm((gaps - mean) * weights) / weights.sum() * np.sqrt(count / (count - 1))
+    margin = special.stdtrit(count - 1, (1 + CONFIDENCE) / 2) * error
+    return f"{mean - margin:+.3f} to {mean + margin:+.3f}"
