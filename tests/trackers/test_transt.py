@@ -60,14 +60,16 @@ def test_crops_match_the_trace(name, suffix, context):
     assert np.abs(crop.astype(int) - GOLDEN[name]).max() <= 1
 
 
+def raw_outputs(tracker):
+    device = tracker.network.input_proj.weight.device
+    crops = (torch.tensor(GOLDEN[name][None], device=device) for name in ("template", "search"))
+    template, search = (tracker.network.encode((crop,)) for crop in crops)
+    return [output.cpu().numpy() for output in tracker.network([template], search)]
+
+
 def test_network_matches_the_trace(weights):
-    network = Transt(weights).network
-    device = network.input_proj.weight.device
-    template, search = (
-        network.encode((torch.tensor(GOLDEN[name][None], device=device),)) for name in ("template", "search")
-    )
-    for output, name in zip(network([template], search), ("raw_pred_logits", "raw_pred_boxes"), strict=True):
-        np.testing.assert_allclose(output.cpu(), GOLDEN[name], atol=1e-3, rtol=1e-4)
+    for output, name in zip(raw_outputs(Transt(weights)), ("raw_pred_logits", "raw_pred_boxes"), strict=True):
+        np.testing.assert_allclose(output, GOLDEN[name], atol=1e-3, rtol=1e-4)
 
 
 @pytest.mark.parametrize("suffix", ["", "_b"])
@@ -80,9 +82,10 @@ def test_tracking_matches_the_trace(weights, suffix):
 
 
 def test_fast_mode_is_close_but_not_the_default(weights):
-    tracker = Transt(weights, precision="bfloat16")
-    tracker.init(FRAMES[0], first_box())
-    assert 0 < np.abs(np.subtract(tracker.update(FRAMES[1]), GOLDEN["boxes"][0])).max() < 3
+    """Every cell is compared, since stand-in weights give near ties for the best one."""
+    logits, boxes = raw_outputs(Transt(weights, precision="bfloat16"))
+    assert 0.01 < np.abs(boxes - GOLDEN["raw_pred_boxes"]).mean() * 256 < 2  # pixels of the crop
+    assert np.corrcoef(logits[0, :, 0], GOLDEN["raw_pred_logits"][0, :, 0])[0, 1] > 0.98
 
 
 @pytest.mark.parametrize("zipped", [True, False])
