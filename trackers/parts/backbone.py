@@ -7,14 +7,14 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from ..weights.imagenet import imagenet_file
+from ..weights.hub import hub_file
 from .resnet import ResNet, for_inference
 
 FINE_CHANNELS, DEEP_CHANNELS = 192, 256
 
 
 def pretrained_resnet(depth: int, dilated: bool = False) -> ResNet:
-    network, state = ResNet(depth, dilated), load_file(imagenet_file(depth))
+    network, state = ResNet(depth, dilated), load_file(hub_file(f"timm/resnet{depth}.a1_in1k"))
     network.load_state_dict({key: state[key] for key in network.state_dict()})
     return network
 
