@@ -153,6 +153,7 @@ class StoredRun:
         facts = {
             "fingerprint": self.fingerprint,
             "imported from": record.get("imported_from"),
+            "preset": record.get("preset"),
             "parameters": ", ".join(f"{key}={value}" for key, value in record.get("parameters", {}).items()),
             "defaults": json.dumps(record["defaults"]) if record.get("defaults") else None,
             "weights": record.get("weights", {}).get("summary"),

@@ -20,6 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..datasets import Dataset, UsageError
+from ..trackers.presets import preset_for
 from ..trackers.registry import family_members, join_spec, parse_spec
 from .stored_run import StoredRun, read_json, write_json
 
@@ -58,7 +59,8 @@ class Workspace:
         folder = self._folder(dataset)
         current = self._current(folder)
         bare, _, digits = name.rpartition("@")
-        for spellings in ([name], _spellings(name)):
+        base, parameters = parse_spec(name)
+        for spellings in ([name], [join_spec(preset_for(base, dataset), parameters)], _spellings(name)):
             # Latest first: a family's name means the member that was last asked for.
             for run, pointer in sorted(current, key=lambda item: -item[1]["order"]):
                 if run.label in spellings or set(pointer["aliases"]) & set(spellings):

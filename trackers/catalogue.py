@@ -1,10 +1,10 @@
 """The built-in trackers, as data: reading this table imports none of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-Ablation = tuple[Mapping[str, Any], ...]
+from .switches import CAPSULE_ABLATION, FOBAF_ABLATION, Ablation, CapsuleConfig, FobafConfig
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Entry:
 
     `switches` are the parameters that change the network, with their defaults. `size` goes to the recipe.
     `ablation` lists the parameters of each variant in the paper's ablation table.
+    A tracker that has presets takes its weights from them.
     """
 
     target: str
@@ -31,38 +32,17 @@ class Entry:
         }
 
 
-CAPSULE_ABLATION: Ablation = (
-    {},
-    {"sip": False},
-    {"routing": False},
-    {"routing": False, "sip": False},
-    {"hfbe": False},
-    {"hfbe": False, "sip": False},
-    {"hfbe": False, "routing": False},
-    {"routing": False, "mobilenet": True},
-)
-FOBAF_SWITCHES = {"hfaf": True, "fusion": True, "bfm": True, "order": 0.5}
-FOBAF_ABLATION: Ablation = (
-    {},
-    {"hfaf": False},
-    {"fusion": False},
-    {"bfm": False},
-    {"order": 0.3},
-    {"order": 0.8},
-    {"order": 1},
-)
-
 BUILT_IN = {
     "ours": Entry(
         ".capsule.tracker:CapsuleTracker",
         "The spectral capsule tracker, trained on generated video",
         "ours",
         ".capsule.recipe:CapsuleRecipe",
-        switches={"hfbe": True, "routing": True, "mobilenet": False},
+        switches=asdict(CapsuleConfig()),
         ablation=CAPSULE_ABLATION,
     ),
     "transt.official": Entry(
-        ".transt.tracker:Transt", "TransT with the authors' checkpoint, once added", "transt.official"
+        ".transt.tracker:Transt", "TransT with the authors' checkpoint", "transt.official"
     ),
     "transt.full": Entry(
         ".transt.tracker:Transt",
@@ -84,7 +64,7 @@ BUILT_IN = {
         "fobaf.full",
         ".fobaf.recipe:FobafRecipe",
         "full",
-        FOBAF_SWITCHES,
+        asdict(FobafConfig()),
         FOBAF_ABLATION,
     ),
     "fobaf.compact": Entry(
@@ -93,9 +73,16 @@ BUILT_IN = {
         "fobaf.compact",
         ".fobaf.recipe:FobafRecipe",
         "compact",
-        FOBAF_SWITCHES,
+        asdict(FobafConfig()),
         FOBAF_ABLATION,
     ),
+    "siamban": Entry(".siamban.tracker:SiamBan", "SiamBAN"),
+    "siamcar": Entry(".siamcar.tracker:SiamCar", "SiamCAR"),
+    "siamgat": Entry(".siamgat.tracker:SiamGat", "SiamGAT"),
+    "siamrpnpp": Entry(".siamrpnpp.tracker:SiamRpn", "SiamRPN++"),
+    "stark_s50": Entry(".stark.tracker:StarkS", "STARK-S50"),
+    "stark_st50": Entry(".stark.tracker:StarkSt", "STARK-ST50"),
+    "ostrack": Entry(".ostrack.tracker:OsTrack", "OSTrack-256"),
     "csrt": Entry(".csrt:Csrt", "OpenCV's CSRT"),
     "still": Entry(".still:Still", "A box that never moves"),
 }

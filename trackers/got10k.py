@@ -91,5 +91,5 @@ def to_got10k(tracker: Any, is_deterministic: bool = True) -> Got10kTracker:
     """Wrap whatever `--trackers` accepts, a class or an instance. Each sequence gets a fresh tracker."""
     from .registry import resolve
 
-    spec = resolve(tracker)
+    spec = resolve(tracker).for_dataset(None)
     return ToGot10k(spec.create, re.sub(r"[^\w.=+-]+", "_", spec.label), is_deterministic)

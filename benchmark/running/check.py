@@ -44,7 +44,8 @@ class Finding:
 def check(trackers: Any, *, threads: int = 1, seed: int = 0, timeout: float = 60) -> list[Finding]:
     """Try each tracker on a few tiny videos. Nothing is stored."""
     settings = Settings(seed, threads, timeout)
-    return [finding for spec in find_trackers(trackers) for finding in _check(spec, settings)]
+    specs = [spec.for_dataset(None) for spec in find_trackers(trackers)]
+    return [finding for spec in specs for finding in _check(spec, settings)]
 
 
 def _check(spec: TrackerSpec, settings: Settings) -> Iterator[Finding]:

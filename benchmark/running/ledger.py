@@ -78,6 +78,7 @@ class Ledger:
                 digits, donor = fingerprint([digits, changes]), donor or earlier
         self.run = workspace.at(dataset, spec.label, digits, repeats)
         facts = {key: profile.facts[key] for key in ("hardware", "source_files", "defaults")}
+        facts["preset"] = spec.preset
         facts["weights"] = weights.describe(spec.weights) if spec.weights else {}
         workspace.create(dataset, self.run, {"recipe": base, **recipe, **facts})
         self._lock = FileLock(self.run.folder / ".lock")

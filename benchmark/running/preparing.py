@@ -31,6 +31,14 @@ def find_trackers(trackers: Any) -> list[TrackerSpec]:
     return specs
 
 
+def with_presets(specs: list[TrackerSpec], datasets: list[Dataset]) -> dict[str, list[TrackerSpec]]:
+    """By dataset name, the trackers with that dataset's presets."""
+    chosen = {dataset.name: [spec.for_dataset(dataset) for spec in specs] for dataset in datasets}
+    for name, trackers in chosen.items():
+        _refuse_twins([spec.label for spec in trackers], "trackers", f" on {name}")
+    return chosen
+
+
 def find_datasets(datasets: Datasets, sequences: str | Iterable[str] | None) -> list[Dataset]:
     found = open_datasets(datasets, sequences)
     _refuse_twins([dataset.name for dataset in found], "datasets", "")

@@ -1,5 +1,6 @@
 """Speed on one worker, with nothing else of ours running: no second tracker and no decoding thread."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -13,7 +14,7 @@ from ..stored_run import StoredRun, write_json
 from .company import announced
 from .jobs import DEFAULT_TIMEOUT, Profile, Settings
 from .ledger import continued_run
-from .preparing import find_datasets, find_trackers
+from .preparing import find_datasets, find_trackers, with_presets
 from .progress import show_progress
 from .schedule import job_for
 from .worker import OnFrames, Worker
@@ -41,11 +42,14 @@ def speed(
         raise UsageError("the warm-up is 0 frames or more, and at least 2 frames are timed")
     settings, store = Settings(seed, threads, timeout, may_copy=False), open_workspace(workspace)
     specs, chosen = find_trackers(trackers), find_datasets(datasets, sequences)
-    total = sum(min(len(sequence), frames or len(sequence)) for dataset in chosen for sequence in dataset)
+    wanted, totals = with_presets(specs, chosen), Counter[str]()
+    for dataset in chosen:
+        total = sum(min(len(sequence), frames or len(sequence)) for sequence in dataset)
+        totals.update({spec.label: total for spec in wanted[dataset.name]})
     rows = []
-    with announced() as has_had_company, show_progress({spec.label: total for spec in specs}) as on_frames:
+    with announced() as has_had_company, show_progress(totals) as on_frames:
         for dataset in chosen:
-            for spec in specs:
+            for spec in wanted[dataset.name]:
                 with Worker(settings) as worker:  # a new process, so that its peak memory is this dataset's
                     profile = worker.profile(spec)
                     if isinstance(profile, ChildError):

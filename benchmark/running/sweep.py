@@ -79,7 +79,7 @@ def sweep(
     )
     if len(specs) > 1 or len(chosen) > 1:
         raise UsageError("a sweep takes one tracker and one dataset")
-    (base,), (dataset,) = specs, chosen
+    base, dataset = specs[0].for_dataset(chosen[0]), chosen[0]
     if metric not in (metrics := score_boxes(dataset, {one.name: one.groundtruth for one in dataset})):
         raise UsageError(f"the metrics of {dataset.name} are {', '.join(metrics)}, not {metric!r}")
     names = split(dataset, holdout, seed)
@@ -89,7 +89,7 @@ def sweep(
         if not isinstance(tracker, str):
             return base.with_parameters(parameters)
         name, fixed = parse_spec(tracker)  # resolved anew, since a parameter may choose other weights
-        return find_trackers([join_spec(name, {**fixed, **parameters})])[0]
+        return find_trackers([join_spec(name, {**fixed, **parameters})])[0].for_dataset(dataset)
 
     with open_pool(settings, workers, scheduler) as pool:
         (profile,) = pool.profiles([base])

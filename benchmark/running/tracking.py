@@ -14,6 +14,7 @@ from .inputs import CurrentInput
 from .jobs import Job, Profile, Settings
 from .ledger import Ledger
 from .pool import Pool
+from .preparing import with_presets
 from .progress import say, show_progress
 from .schedule import Pass, make_jobs, share_of
 
@@ -33,6 +34,8 @@ class Tracking:
         self._pool, self._datasets, self._repeats = pool, datasets, repeats
         self.failures: list[Failure] = []
         self.profiles: list[Profile] = []
+        wanted = with_presets(specs, datasets)
+        specs = list({spec.label: spec for trackers in wanted.values() for spec in trackers}.values())
         loaded = pool.profiles(specs)
         for spec, profile in zip(specs, loaded, strict=True):
             if isinstance(profile, Profile):
@@ -45,7 +48,8 @@ class Tracking:
         self.ledgers: dict[tuple[str, str], Ledger] = {}
         for dataset in datasets:
             inputs = {sequence.name: CurrentInput(sequence) for sequence in dataset}
-            for profile in self.profiles:
+            labels = {spec.label for spec in wanted[dataset.name]}
+            for profile in (profile for profile in self.profiles if profile.spec.label in labels):
                 try:
                     ledger = Ledger(workspace, dataset, inputs, profile, settings, repeats)
                 except ChildError as error:
@@ -59,21 +63,26 @@ class Tracking:
         # Trackers on a GPU and on the processor want different numbers of workers.
         for on_gpu in (True, False):
             profiles = [profile for profile in self.profiles if profile.on_gpu == on_gpu]
-            labels = [profile.spec.label for profile in profiles]
+            labels = {
+                dataset.name: [p.spec.label for p in profiles if (dataset.name, p.spec.label) in self.ledgers]
+                for dataset in self._datasets
+            }
             passes = [
                 Pass(dataset, sequence, repeat, frozenset(missing))
                 for dataset, sequence in share
                 for repeat in range(self._repeats)
                 if (
                     missing := [
-                        n for n in labels if not self.ledgers[dataset.name, n].is_done(sequence, repeat)
+                        n
+                        for n in labels[dataset.name]
+                        if not self.ledgers[dataset.name, n].is_done(sequence, repeat)
                     ]
                 )
             ]
             if passes:
                 count, total = (
                     sum(len(item.labels) for item in passes),
-                    len(share) * self._repeats * len(labels),
+                    self._repeats * sum(len(labels[dataset.name]) for dataset, _ in share),
                 )
                 self._track(passes, profiles, shard[1] > 1, None if quiet else f"{count} of {total} passes")
                 tried += count

@@ -1,30 +1,16 @@
 """The capsule network: encoder, background-target routing and decoder."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from ...datasets import UsageError
 from ..parts.geometry import cell_centres
+from ..switches import CapsuleConfig
 from .cues import SPECTRAL
 from .decoder import Decoder
 from .encoder import CELLS_PER_TARGET, Encoder
 from .routing import MobileBlocks, Routing, Votes
-
-
-@dataclass(frozen=True)
-class CapsuleConfig:
-    """The switches of the paper's Table 5 that change the network."""
-
-    hfbe: bool = True
-    routing: bool = True
-    mobilenet: bool = False
-
-    def __post_init__(self) -> None:
-        if self.routing and self.mobilenet:
-            raise UsageError("mobilenet=true replaces routing: give routing=false with it")
 
 
 class Prediction(NamedTuple):

@@ -10,12 +10,13 @@ from torch import Tensor, nn
 
 from ..parts.backbone import frozen_resnet
 from ..parts.geometry import cell_centres, giou_loss
+from ..switches import CapsuleConfig
 from ..training.clips import Clip, displaced
 from ..training.recipe import Recipe, Tensors
 from .cues import COLOUR, RIDGE, SPECTRAL, Cues
 from .encoder import cell_labels, presence
 from .hfbe import POOL_LAGS
-from .network import CapsuleConfig, CapsuleNetwork, build_network
+from .network import CapsuleNetwork, build_network
 from .observation import observe
 from .routing import margin_loss
 

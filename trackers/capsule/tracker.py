@@ -15,6 +15,7 @@ from ..device import default_device, dtype_of
 from ..parts.backbone import frozen_resnet
 from ..parts.crop import kept_in_frame
 from ..parts.parameters import require_types
+from ..switches import CapsuleConfig
 from ..weights.tensors import load_network
 from .cues import Cues
 from .encoder import cell_labels, presence
@@ -54,9 +55,9 @@ class CapsuleTracker(Tracker):
     """docs/capsule.md describes each parameter."""
 
     weights: Path
-    hfbe: bool = True
-    routing: bool = True
-    mobilenet: bool = False
+    hfbe: bool = CapsuleConfig.hfbe
+    routing: bool = CapsuleConfig.routing
+    mobilenet: bool = CapsuleConfig.mobilenet
     sip: bool = True
     refresh: bool = True
     spectral: bool = True

@@ -1,31 +1,16 @@
 """FoBAF-T's network, in either size."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from torch import Tensor, nn
 
-from ...datasets import UsageError
 from ..siamese.fusion import FusionNetwork
 from ..siamese.network import Inputs, SiameseNetwork
 from ..siamese.size import SIZES, Size
+from ..switches import FobafConfig
 from .fractional import fractional_softmax
 from .modules import Bfm, Fosam, Hfaf
-
-
-@dataclass(frozen=True)
-class FobafConfig:
-    """The switches of the paper's ablation. Without `fusion`, TransT's fusion network is used."""
-
-    hfaf: bool = True
-    fusion: bool = True
-    bfm: bool = True
-    order: float = 0.5
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.order, int | float) or not 0 < self.order <= 1:
-            raise UsageError(f"order must be above 0 and at most 1, not {self.order!r}")
 
 
 class FobafNetwork(SiameseNetwork):

@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from ..siamese.recipe import SiameseRecipe
-from .network import FobafConfig, FobafNetwork
+from ..switches import FobafConfig
+from .network import FobafNetwork
 
 
 class FobafRecipe(SiameseRecipe):

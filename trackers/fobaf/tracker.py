@@ -1,6 +1,6 @@
 """FoBAF-T in its two sizes: TransT's step, plus a second template that is refreshed online."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import ClassVar
 
 import torch
@@ -8,6 +8,7 @@ import torch
 from ...datasets import Box, Frame, iou
 from ..device import dtype_of
 from ..parts.parameters import require_types
+from ..switches import FobafConfig
 from ..transt.tracker import CompactTranst, Transt
 from ..weights.tensors import load_network
 from .network import build_network
@@ -17,15 +18,15 @@ UPDATE_EVERY, UPDATE_SCORE, UPDATE_OVERLAP = 10, 0.9, 0.6
 
 @dataclass
 class Fobaf(Transt):
-    hfaf: bool = True
-    fusion: bool = True
-    bfm: bool = True
-    order: float = 0.5
+    hfaf: bool = FobafConfig.hfaf
+    fusion: bool = FobafConfig.fusion
+    bfm: bool = FobafConfig.bfm
+    order: float = FobafConfig.order
     refresh: bool = True
 
     def __post_init__(self) -> None:
         require_types(self)
-        switches = {"hfaf": self.hfaf, "fusion": self.fusion, "bfm": self.bfm, "order": self.order}
+        switches = {switch.name: getattr(self, switch.name) for switch in fields(FobafConfig)}
         self.network = load_network(
             self.weights, build_network, dtype_of(self.precision), size=self.size, **switches
         )

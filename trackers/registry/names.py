@@ -12,6 +12,7 @@ from ...datasets import UsageError
 from .. import weights
 from ..base import REGISTERED
 from ..catalogue import BUILT_IN, FAMILIES, weights_name
+from ..presets import PRESETS, presets_of, tracker_of
 from .files import file_spec
 from .spec import TrackerSpec
 from .syntax import join_spec, parse_spec
@@ -36,7 +37,7 @@ def resolve(tracker: Any, variants: Variants | None = None) -> TrackerSpec:
     name, given = parse_spec(tracker)
     base, settings, unused = name, given, dict(variants or {})
     while base in unused:
-        if base in BUILT_IN or base in FAMILIES:
+        if tracker_of(base) in BUILT_IN or base in FAMILIES:
             raise UsageError(f"the variant {base!r} has the name of a built-in tracker: give it another")
         variant = dict(unused.pop(base))
         base, inline = parse_spec(variant.pop("tracker"))
@@ -51,7 +52,7 @@ def resolve(tracker: Any, variants: Variants | None = None) -> TrackerSpec:
 
 def available(variants: Variants | None = None) -> dict[str, str]:
     """Every name with its summary."""
-    names = {name: entry.summary for name, entry in BUILT_IN.items()}
+    names = {name: entry.summary + _readiness(name) for name, entry in BUILT_IN.items()}
     names |= {name: f"Now {_first_with_weights(name)}" for name in FAMILIES}
     names |= {name: f"Installed: {', '.join(targets)}" for name, targets in _installed().items()}
     names |= {name: f"Registered: {', '.join(classes)}" for name, classes in REGISTERED.items()}
@@ -62,8 +63,20 @@ def available(variants: Variants | None = None) -> dict[str, str]:
 
 
 def family_members(name: str) -> tuple[str, ...]:
-    """The names that a family's name may stand for, or else the name itself."""
-    return FAMILIES.get(name, (name,))
+    """The names that a family's name may stand for, presets among them, or else the name itself."""
+    return FAMILIES.get(name) or tuple(presets_of(name)) or (name,)
+
+
+def _readiness(name: str) -> str:
+    if presets := presets_of(name):
+        ready = weights.ready_presets(name)
+        groups = {"Ready": ready, "Needs weights": [preset for preset in presets if preset not in ready]}
+        return "".join(
+            f". {state}: {' '.join(preset.removeprefix(name) for preset in group)}"
+            for state, group in groups.items()
+            if group
+        )
+    return "" if _has_weights(name) else ". Needs weights"
 
 
 def _look_up(name: str, variants: Variants) -> TrackerSpec:
@@ -74,17 +87,20 @@ def _look_up(name: str, variants: Variants) -> TrackerSpec:
     for place, cls in REGISTERED.get(name, {}).items():
         if f"{cls.__module__}:{cls.__qualname__}" not in found:
             found[place] = replace(resolve(cls), label=name)
-    if member in BUILT_IN:
-        entry = BUILT_IN[member]
+    if entry := BUILT_IN.get(tracker_of(member)):
         target = f"{__package__.rpartition('.')[0]}{entry.target}"
         # The weights stay a name until `_configure` knows whether the user gave others.
         found["the built-in one"] = TrackerSpec(
-            member, target, weights=Path(entry.weights) if entry.weights else None
+            member,
+            target,
+            weights=Path(entry.weights) if entry.weights else None,
+            preset=member if presets_of(tracker_of(member)) else None,
         )
     if len(found) > 1:
         raise UsageError(f"{name!r} names more than one tracker: {' and '.join(found)}")
     if not found:
-        close = difflib.get_close_matches(name.lower().partition(":")[0], available(variants), n=1)
+        known = [*available(variants), *PRESETS]
+        close = difflib.get_close_matches(name.lower().partition(":")[0], known, n=1)
         hint = f"did you mean {close[0]!r}?" if close else "`bench list trackers` shows the names"
         raise UsageError(f"unknown tracker {name!r}: {hint} (parameters are written name:key=value)")
     return next(iter(found.values()))
@@ -98,16 +114,20 @@ def _configure(spec: TrackerSpec, settings: Mapping[str, Any]) -> TrackerSpec:
             raise UsageError(f"python={python}: no such program")
         # Not resolved: a virtual environment is found by the place of its link.
         spec = replace(spec, python=str(Path(program).absolute()))
-    if spec.weights:
-        name = parameters.pop("weights", weights_name(str(spec.weights), parameters))
-        spec = replace(spec, weights=weights.locate(str(name)).resolve())
-    return replace(spec, parameters=parameters)
+    if (spec.weights or spec.preset) and "weights" in parameters:
+        spec = replace(spec, weights=weights.locate(str(parameters.pop("weights"))))
+    elif spec.weights:
+        spec = replace(spec, weights=weights.locate(weights_name(str(spec.weights), parameters)))
+    spec = replace(spec, parameters=parameters)
+    return spec.with_preset(spec.preset) if spec.preset and spec.preset in PRESETS else spec
 
 
 def _first_with_weights(family: str) -> str:
-    members = FAMILIES[family]
-    present = (name for name in members if not (needs := BUILT_IN[name].weights) or weights.find(needs))
-    return next(present, members[-1])
+    return next(filter(_has_weights, FAMILIES[family]), FAMILIES[family][-1])
+
+
+def _has_weights(name: str) -> bool:
+    return not (needed := BUILT_IN[name].weights) or weights.find(needed) is not None
 
 
 def _installed() -> dict[str, list[str]]:

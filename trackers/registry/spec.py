@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ...datasets import Dataset
 from ..base import Tracker
+from ..presets import PRESETS, preset_for
+from ..weights import locate
 from .syntax import join_spec, parse_spec
 
 
@@ -15,6 +18,7 @@ class TrackerSpec:
 
     `pickle_digest` stands for such a pickle's code and data, and `pickle_imports` for the modules it uses.
     `python` is the interpreter of another environment. `aliases` are the spec as it was typed.
+    `preset` is such as `siamban.otb`, or `siamban` until `for_dataset` has chosen one.
     """
 
     label: str
@@ -25,6 +29,7 @@ class TrackerSpec:
     aliases: tuple[str, ...] = ()
     pickle_digest: str | None = None
     pickle_imports: tuple[str, ...] = ()
+    preset: str | None = None
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -36,8 +41,21 @@ class TrackerSpec:
         label = join_spec(name, {**shown, **parameters})
         return replace(self, label=label, parameters={**self.parameters, **parameters}, aliases=())
 
+    def with_preset(self, name: str) -> "TrackerSpec":
+        """Weights and parameters that the user gave take the place of the preset's."""
+        parameters = {**PRESETS[name].parameters, **self.parameters}
+        return replace(self, preset=name, parameters=parameters, weights=self.weights or locate(name))
+
+    def for_dataset(self, dataset: Dataset | None) -> "TrackerSpec":
+        """If the preset was left open: with this dataset's, or else the general one, shown in the label."""
+        if self.preset is None or self.preset in PRESETS:
+            return self
+        preset, (name, shown) = preset_for(self.preset, dataset), parse_spec(self.label)
+        label = join_spec(name + preset.removeprefix(self.preset), shown)
+        return replace(self.with_preset(preset), label=label, aliases=self.aliases or (self.label,))
+
     def create(self) -> Tracker:
         """A new tracker in this process."""
         from ..loading.classes import adapt, find_factory, instantiate
 
-        return adapt(instantiate(find_factory(self.target), self.arguments))
+        return adapt(instantiate(find_factory(self.target), self.for_dataset(None).arguments))
