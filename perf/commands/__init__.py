@@ -1,0 +1,1 @@
+"""Times every `bench` command and its Python call, beside got10k where it does the same job."""

@@ -1,0 +1,90 @@
+"""One side of a job, timed in a new process."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+import tomllib
+from contextlib import chdir, suppress
+from pathlib import Path
+
+import psutil
+
+HERE = Path(__file__).parent
+SECONDS_BETWEEN_SAMPLES = 0.1
+CALL = """
+from {module} import {name}
+import time
+started = time.perf_counter()
+{call}
+seconds = time.perf_counter() - started
+open("out/seconds", "w").write(str(seconds))
+"""
+
+
+def input_folder(root, job, amount):
+    """Written once, and kept for other jobs and calls."""
+    folder = root / f"{job.write.__name__.strip('<>')}-{amount}"
+    if not (folder / "ready").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        shutil.copy(HERE / "mine.py", folder)
+        shutil.copy(HERE / "peer.py", folder)
+        with chdir(folder):
+            job.write(amount)
+        if hasattr(os, "sync"):
+            os.sync()  # so that the disk is idle while the clock runs
+        (folder / "ready").touch()
+    return folder
+
+
+def measure(folder, job, amount, side):
+    """Seconds and megabytes by column, and the answer. Each side starts with no output and an empty cache."""
+    out, config = folder / "out", folder / "bench.toml"
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    dataset = next(iter(tomllib.loads(config.read_text())["datasets"])) if config.exists() else None
+    if side == "command":
+        arguments = ["-m", "trackbench.benchmark", *job.command.format(n=amount, dataset=dataset).split()]
+        figures = dict(zip(("command", "MB"), _timed(arguments, folder), strict=True))
+        if job.again:
+            figures["again"] = _timed(arguments, folder)[0]
+    else:
+        module, call = ("peer", job.peer) if side == "peer" else (job.module, job.call)
+        call = call.format(n=amount, dataset=dataset)
+        script = CALL.format(module=module, name=re.match(r"\w+", call)[0], call=call)
+        whole, _ = _timed(["-c", script], folder)
+        inside = float((out / "seconds").read_text())
+        figures = {"peer script": whole, "peer call": inside} if side == "peer" else {"call": inside}
+    return figures, job.answer(out) if job.answer else None
+
+
+def _timed(arguments, folder):
+    """Wall seconds, and the peak megabytes of all its processes."""
+    # An installed package has its bytecode compiled, so both sides may keep theirs.
+    environment = os.environ | {"TRACKBENCH_CACHE": str(folder / "out/cache"), "PYTHONDONTWRITEBYTECODE": ""}
+    environment |= {"MPLBACKEND": "agg"}
+    ended, peak = threading.Event(), 0
+
+    def sample():
+        nonlocal peak
+        while not ended.wait(SECONDS_BETWEEN_SAMPLES):
+            with suppress(psutil.Error):
+                family = psutil.Process(process.pid)
+                peak = max(peak, sum(one.memory_info().rss for one in (family, *family.children(True))))
+
+    with (folder / "out/printed").open("w") as printed:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, *arguments], cwd=folder, env=environment, stdout=printed, stderr=subprocess.PIPE
+        )
+        threading.Thread(target=sample, daemon=True).start()
+        messages = process.communicate()[1]
+        seconds = time.perf_counter() - started
+    ended.set()
+    if process.returncode:
+        sys.exit(f"{arguments} failed in {folder}:\n{messages.decode()}")
+    return seconds, peak / 1e6
