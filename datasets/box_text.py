@@ -37,15 +37,13 @@ def parse_boxes(
     header: list[str] = []
     headings: list[str] = []
     started = False
-    lines = content.decode("utf-8-sig", "replace").translate(DECORATION).splitlines()
-    for number, line in enumerate(lines, 1):
-        line = line.strip(" ")
-        if not line or (line.startswith(("#", "%")) and not SPREADSHEET_ERROR.match(line)):
+    for number, line in enumerate(text_lines(content), 1):
+        if not line or is_comment(line):
             continue
         if line.startswith("(") and line.endswith((")", "),")):
             line = line[1:].rstrip("),")
         try:
-            fields = _split(line, len(header) or 4)
+            fields = split_fields(line, len(header) or 4)
             if fields and not started and _is_heading(fields):
                 header, rows = _header(line), []
                 headings.append(f"line {number}: {_cause(fields)}")
@@ -64,7 +62,17 @@ def parse_boxes(
     return np.array([row or NO_BOX for row in rows])
 
 
-def _split(line: str, columns: int) -> list[str]:
+def text_lines(content: bytes) -> list[str]:
+    """Without brackets, quotes and the spaces at either end."""
+    lines = content.decode("utf-8-sig", "replace").translate(DECORATION).splitlines()
+    return [line.strip(" ") for line in lines]
+
+
+def is_comment(line: str) -> bool:
+    return line.startswith(("#", "%")) and not SPREADSHEET_ERROR.match(line)
+
+
+def split_fields(line: str, columns: int) -> list[str]:
     """Commas are decimal marks only where the other separators alone give whole rows."""
     fields = line.replace(";", " ").split()
     marked = [field for field in fields if "," in field]
