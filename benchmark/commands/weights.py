@@ -20,32 +20,46 @@ def command(context: click.Context) -> None:
 
 @command.command("list")
 def list_files() -> None:
-    """Each weight file, with what made it.
+    """Each weight file with what made it, and where to get the official ones that are missing.
 
     \b
     Example:
       bench weights list
     """
-    from ...trackers.weights.store import describe, stored
+    from ...trackers.weights.published import PUBLISHED
+    from ...trackers.weights.store import describe, find, stored
+    from .columns import echo_columns
 
     for path in stored():
         record = describe(path)
         click.echo(
             "\n  ".join([path.stem, *(record[key] for key in ("summary", "command") if key in record)])
         )
+    if missing := [(f"  {name}", one.file, one.url) for name, one in PUBLISHED.items() if not find(name)]:
+        click.echo("\nNot added. Get the file from its authors, then run `bench weights add NAME FILE`:")
+        echo_columns(missing)
 
 
 @command.command("add")
 @click.argument("tracker")
 @click.argument("file", type=Path)
 @click.option("--replace", is_flag=True, help="Overwrite weights that were added before.")
-def add(tracker: str, file: Path, replace: bool) -> None:
+@click.option("--drop-surplus", is_flag=True, help="Accept a file with tensors that the network lacks.")
+def add(tracker: str, file: Path, replace: bool, drop_surplus: bool) -> None:
     """Check a checkpoint and store it as a tracker's weights. No code in it is run.
 
     \b
-    Example:
+    Examples:
       bench weights add transt transt.pth
+      bench weights add siamban.otb siamban_r50_l234_otb/model.pth
     """
+    from ...trackers.presets import PRESETS
+    from ...trackers.weights import describe
     from ...trackers.weights.adding import add_weights
+    from ...trackers.weights.published import PUBLISHED
 
-    click.echo(add_weights(tracker, file, replace))
+    path = add_weights(tracker, file, replace, drop_surplus)
+    click.echo(f"{path.stem}: {describe(path).get('summary', 'added')}", err=True)
+    if presets := [name for name, preset in PRESETS.items() if preset.weights == path.stem]:
+        click.echo(f"It is taken to be {PUBLISHED[path.stem].file}, for {', '.join(presets)}", err=True)
+    click.echo(path)

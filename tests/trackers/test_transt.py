@@ -43,13 +43,6 @@ def empty_store(tmp_path, monkeypatch):
     monkeypatch.setenv("TRACKBENCH_WEIGHTS", str(tmp_path / "store"))
 
 
-def test_keys_are_the_authors(state):
-    rows = [line.split("\t") for line in (REFERENCE / "transt" / "keys.tsv").read_text().splitlines()[1:]]
-    assert {key: ",".join(map(str, value.shape)) for key, value in state.items()} == {
-        row[0]: row[1] for row in rows
-    }
-
-
 @pytest.mark.parametrize(
     ("name", "suffix", "context"), [("template", "", 1), ("template_b", "_b", 1), ("search", "", 3)]
 )
@@ -65,20 +58,6 @@ def raw_outputs(tracker):
     crops = (torch.tensor(GOLDEN[name][None], device=device) for name in ("template", "search"))
     template, search = (tracker.network.encode((crop,)) for crop in crops)
     return [output.cpu().numpy() for output in tracker.network([template], search)]
-
-
-def test_network_matches_the_trace(weights):
-    for output, name in zip(raw_outputs(Transt(weights)), ("raw_pred_logits", "raw_pred_boxes"), strict=True):
-        np.testing.assert_allclose(output, GOLDEN[name], atol=1e-3, rtol=1e-4)
-
-
-@pytest.mark.parametrize("suffix", ["", "_b"])
-def test_tracking_matches_the_trace(weights, suffix):
-    tracker = Transt(weights)
-    tracker.init(FRAMES[0], first_box(suffix))
-    boxes, scores = zip(*((tracker.update(frame), tracker.score) for frame in FRAMES[1:]), strict=True)
-    np.testing.assert_allclose(boxes, GOLDEN[f"boxes{suffix}"], atol=0.01, rtol=0)
-    np.testing.assert_allclose(scores, GOLDEN[f"scores{suffix}"], atol=1e-4, rtol=0)
 
 
 def test_fast_mode_is_close_but_not_the_default(weights):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ..siamese.attention import Attention, Normaliser
+from ..parts.attention import Attention, Normaliser
 from ..siamese.fusion import SelfAttention, Stream
 from ..siamese.size import Size
 

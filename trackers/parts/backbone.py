@@ -13,8 +13,8 @@ from .resnet import ResNet, for_inference
 FINE_CHANNELS, DEEP_CHANNELS = 192, 256
 
 
-def pretrained_resnet(depth: int, dilated: bool = False) -> ResNet:
-    network, state = ResNet(depth, dilated), load_file(hub_file(f"timm/resnet{depth}.a1_in1k"))
+def pretrained_resnet(depth: int) -> ResNet:
+    network, state = ResNet(depth), load_file(hub_file(f"timm/resnet{depth}.a1_in1k"))
     network.load_state_dict({key: state[key] for key in network.state_dict()})
     return network
 
@@ -27,7 +27,7 @@ def frozen_resnet(device: torch.device, dtype: torch.dtype) -> ResNet:
     return network
 
 
-def two_levels(stages: tuple[Tensor, Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+def two_levels(stages: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
     """N×h×w×192 cells at stride 8 and N×h/2×w/2×256 at stride 16, each stage scaled to unit RMS per cell."""
     first, second, third = (
         functional.rms_norm(maps.permute(0, 2, 3, 1), maps.shape[1:2], eps=1e-4)

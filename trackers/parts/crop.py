@@ -1,7 +1,7 @@
 """Square regions of a frame."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from ...datasets import Box
 
+Length = TypeVar("Length", float, NDArray)
+
 TEMPLATE_CONTEXT, SEARCH_CONTEXT = 1, 3
+LEAST_SIDE = 10  # of a box, in most published trackers
 
 
-def side_with_context(w: float, h: float, context: float) -> float:
+def side_with_context(w: Length, h: Length, context: float) -> Length:
     """The side of a square as large as the box plus `context` times its mean side."""
     padding = context * (w + h) / 2
-    return math.sqrt((w + padding) * (h + padding))
+    return np.sqrt((w + padding) * (h + padding))
 
 
 def mean_colour(picture: NDArray[np.uint8]) -> tuple[int, ...]:
@@ -44,6 +47,13 @@ class Region(NamedTuple):
         bottom, right = self.side - top - inside.shape[0], self.side - left - inside.shape[1]
         square = cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_CONSTANT, value=fill)
         return cv2.resize(square, (size, size))
+
+    def padding(self, shape: tuple[int, ...], size: int) -> NDArray[np.bool_]:
+        """size×size: the pixels of `crop` that take anything from outside an H×W frame."""
+        places = np.add.outer((self.y, self.x), np.arange(self.side))
+        outside = (places < 0) | (places >= np.array(shape[:2])[:, None])
+        rows, columns = cv2.resize(outside.astype(float), (size, 2)) > 0
+        return rows[:, None] | columns
 
     def sample(self, cube: NDArray, size: int) -> tuple[NDArray, NDArray[np.bool_]]:
         """The size×size×bands pixels nearest to an even grid, and which of them lie in the frame."""

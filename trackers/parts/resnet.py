@@ -1,32 +1,59 @@
-"""ResNet up to its third stage, with torchvision's parameter names."""
+"""ResNet in the variants that trackers use, with torchvision's parameter names."""
 
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from .layers import Float32Conv, KeepsFloat32
+
 IMAGENET_MEAN = 0.485, 0.456, 0.406
 IMAGENET_DEVIATION = 0.229, 0.224, 0.225
-BLOCKS = {18: (2, 2, 2), 50: (3, 4, 6)}
+BLOCKS = {18: (2, 2, 2, 2), 50: (3, 4, 6, 3)}
+
+
+class Step(NamedTuple):
+    """Of a block's first 3×3 convolution."""
+
+    stride: int = 1
+    padding: int = 1
+    dilation: int = 1
+
+
+class Stage(NamedTuple):
+    """A 3×3 `shortcut` takes the same step as the first block."""
+
+    first: Step = Step()
+    later: Step = Step()
+    shortcut: int = 1
+
+
+Stages = tuple[Stage, ...]
+STRIDE_16: Stages = Stage(), Stage(Step(2)), Stage(Step(2))
+
+
+def imagenet_input(pictures: Tensor, dtype: torch.dtype) -> Tensor:
+    """N×3×H×W from N×H×W×3 uint8 RGB pictures."""
+    mean, deviation = torch.tensor([IMAGENET_MEAN, IMAGENET_DEVIATION], device=pictures.device)
+    return ((pictures / 255 - mean) / deviation).permute(0, 3, 1, 2).to(dtype)
 
 
 class Block(nn.Module):
-    """A residual block. Stride and dilation act on its first 3×3 convolution."""
-
-    def __init__(self, inputs: int, width: int, bottleneck: bool, stride: int = 1, dilation: int = 1) -> None:
+    def __init__(self, inputs: int, width: int, bottleneck: bool, step: Step, shortcut: int = 1) -> None:
         super().__init__()
         self.outputs = 4 * width if bottleneck else width
         if bottleneck:
             convolutions = [
                 nn.Conv2d(inputs, width, 1, bias=False),
-                nn.Conv2d(width, width, 3, stride, dilation, dilation, bias=False),
+                nn.Conv2d(width, width, 3, *step, bias=False),
                 nn.Conv2d(width, self.outputs, 1, bias=False),
             ]
         else:
             convolutions = [
-                nn.Conv2d(inputs, width, 3, stride, dilation, dilation, bias=False),
+                nn.Conv2d(inputs, width, 3, *step, bias=False),
                 nn.Conv2d(width, width, 3, padding=1, bias=False),
             ]
         self.depth = len(convolutions)
@@ -34,9 +61,10 @@ class Block(nn.Module):
             self.add_module(f"conv{number}", convolution)
             self.add_module(f"bn{number}", nn.BatchNorm2d(convolution.out_channels))
         self.downsample = nn.Sequential()
-        if stride != 1 or inputs != self.outputs:
+        if step.stride != 1 or inputs != self.outputs:
+            step = step if shortcut > 1 else Step(step.stride, padding=0)
             self.downsample.extend(
-                [nn.Conv2d(inputs, self.outputs, 1, stride, bias=False), nn.BatchNorm2d(self.outputs)]
+                [nn.Conv2d(inputs, self.outputs, shortcut, *step, bias=False), nn.BatchNorm2d(self.outputs)]
             )
 
     def forward(self, maps: Tensor) -> Tensor:
@@ -48,29 +76,30 @@ class Block(nn.Module):
 
 
 class ResNet(nn.Module):
-    """With `dilated`, the third stage keeps stride 8 and its first block is dilated, as in TransT."""
+    """With `raw`, the stem takes pixels from 0 to 255 as they are, and pads nothing."""
 
-    def __init__(self, depth: int, dilated: bool = False) -> None:
+    def __init__(self, depth: int, stages: Stages = STRIDE_16, raw: bool = False) -> None:
         super().__init__()
-        self.conv1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False)
+        self.raw, self.stages = raw, [f"layer{number + 1}" for number in range(len(stages))]
+        self.conv1 = Float32Conv(3, 64, 7, 2, bias=False) if raw else nn.Conv2d(3, 64, 7, 2, 3, bias=False)
         self.bn1 = nn.BatchNorm2d(64)
-        channels, stages = 64, []
-        openings = (1, 1), (2, 1), (1, 2) if dilated else (2, 1)
-        for width, count, opening in zip((64, 128, 256), BLOCKS[depth], openings, strict=True):
-            first = Block(channels, width, depth >= 50, *opening)
+        channels, bottleneck = 64, depth >= 50
+        for number, stage in enumerate(stages):
+            width, count = 64 << number, BLOCKS[depth][number]
+            first = Block(channels, width, bottleneck, stage.first, stage.shortcut)
             channels = first.outputs
-            stages.append(
-                nn.Sequential(first, *(Block(channels, width, depth >= 50) for _ in range(count - 1)))
-            )
-        self.layer1, self.layer2, self.layer3 = stages
+            later = (Block(channels, width, bottleneck, stage.later) for _ in range(count - 1))
+            self.add_module(self.stages[number], nn.Sequential(first, *later))
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The three stages' N×C×h×w maps for N×H×W×3 uint8 RGB pictures."""
-        mean, deviation = torch.tensor([IMAGENET_MEAN, IMAGENET_DEVIATION], device=pictures.device)
-        maps = ((pictures / 255 - mean) / deviation).permute(0, 3, 1, 2).to(self.conv1.weight.dtype)
-        first = self.layer1(functional.max_pool2d(self.bn1(self.conv1(maps)), 3, 2, 1).relu_())
-        second = self.layer2(first)
-        return first, second, self.layer3(second)
+    def forward(self, pictures: Tensor) -> tuple[Tensor, ...]:
+        """Each stage's N×C×h×w maps for N×H×W×3 uint8 pictures."""
+        dtype = self.get_parameter("layer1.0.conv1.weight").dtype
+        maps = pictures.permute(0, 3, 1, 2) if self.raw else imagenet_input(pictures, dtype)
+        maps = self.bn1(self.conv1(maps))
+        levels = [functional.max_pool2d(maps.to(dtype) if self.raw else maps, 3, 2, 1).relu_()]
+        for name in self.stages:
+            levels.append(self.get_submodule(name)(levels[-1]))
+        return tuple(levels[1:])
 
 
 def for_inference(network: nn.Module, device: torch.device, dtype: torch.dtype) -> None:
@@ -82,4 +111,8 @@ def for_inference(network: nn.Module, device: torch.device, dtype: torch.dtype) 
             if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d) and isinstance(norm, nn.BatchNorm2d):
                 setattr(parent, name, fuse_conv_bn_eval(layer, norm, isinstance(layer, nn.ConvTranspose2d)))
                 setattr(parent, norm_name, nn.Identity())
-    network.to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    for module in network.modules():
+        for tensor in chain(module.parameters(recurse=False), module.buffers(recurse=False)):
+            if tensor.is_floating_point() and not isinstance(module, KeepsFloat32):
+                tensor.data = tensor.data.to(dtype)
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -1,1 +1,1 @@
-"""What TransT and FoBAF-T share: crops, attention, heads, tracking and training."""
+"""What TransT and FoBAF-T share: fusion, heads, tracking and training."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from .attention import Attention, Normaliser
+from ..parts.attention import Attention, Normaliser
 from .size import Size
 
 

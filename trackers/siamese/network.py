@@ -3,35 +3,21 @@
 import torch
 from torch import Tensor, nn
 
+from ..parts.attention import position_code
 from ..parts.backbone import DEEP_CHANNELS, FINE_CHANNELS, doubled, frozen_resnet, two_levels
 from ..parts.geometry import cell_centres
-from ..parts.resnet import ResNet
-from .attention import position_code
+from ..parts.layers import Perceptron, as_maps, conv_unit, pointwise
+from ..parts.resnet import ResNet, Stage, Step
 from .fusion import FusionNetwork, Stream
 from .size import STRIDE, Size
 
 Inputs = tuple[Tensor, ...]
+DILATED = Stage(), Stage(Step(2)), Stage(Step(1, 2, 2))  # only the third stage's first block
 
 
 def network_inputs(size: Size, crops: Tensor, dtype: torch.dtype) -> Inputs:
     """What training cannot change: N×H×W×3 uint8 crops as they are, or a compact model's frozen features."""
     return two_levels(frozen_resnet(crops.device, dtype)(crops)) if size.compact else (crops,)
-
-
-def pointwise(convolution: nn.Conv2d, cells: Tensor) -> Tensor:
-    """A 1×1 convolution on channels-last cells."""
-    return nn.functional.linear(cells, convolution.weight.flatten(1), convolution.bias)
-
-
-class Head(nn.Module):
-    def __init__(self, width: int, outputs: int) -> None:
-        super().__init__()
-        self.layers = nn.ModuleList(
-            [nn.Linear(width, width), nn.Linear(width, width), nn.Linear(width, outputs)]
-        )
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        return self.layers[2](self.layers[1](self.layers[0](tokens).relu_()).relu_()).float()
 
 
 class Neck(nn.Module):
@@ -41,11 +27,10 @@ class Neck(nn.Module):
         super().__init__()
         self.layers = nn.Sequential()
         for inputs, outputs, dilation in ((width, 64, 1), (64, 64, 2), (64, width, 1)):
-            convolution = nn.Conv2d(inputs, outputs, 3, 1, dilation, dilation, bias=False)
-            self.layers.extend([convolution, nn.BatchNorm2d(outputs), nn.ReLU(True)])
+            self.layers.extend(conv_unit(inputs, outputs, 3, padding=dilation, dilation=dilation, bias=False))
 
     def forward(self, tokens: Tensor, columns: int) -> Tensor:
-        return tokens + self.layers(tokens.unflatten(1, (-1, columns)).permute(0, 3, 1, 2)).flatten(2).mT
+        return tokens + self.layers(as_maps(tokens, columns)).flatten(2).mT
 
 
 class SiameseNetwork(nn.Module):
@@ -56,7 +41,7 @@ class SiameseNetwork(nn.Module):
         self.size = size
         self.channels = (FINE_CHANNELS, DEEP_CHANNELS) if size.compact else (512, 1024)
         self.featurefusion_network = fusion or FusionNetwork(size)
-        self.class_embed, self.bbox_embed = Head(size.width, 2), Head(size.width, 4)
+        self.class_embed, self.bbox_embed = Perceptron(size.width, 2), Perceptron(size.width, 4)
         self.input_proj = nn.Conv2d(self.channels[1], size.width, 1)
         if size.compact:
             self.fine_proj = nn.Linear(FINE_CHANNELS, size.width, bias=False)
@@ -64,7 +49,7 @@ class SiameseNetwork(nn.Module):
             self.template_places = nn.Parameter(torch.zeros((size.template // STRIDE) ** 2, size.width))
             self.neck = Neck(size.width)
         else:
-            self.backbone = nn.ModuleList([nn.ModuleDict({"body": ResNet(50, dilated=True)})])
+            self.backbone = nn.ModuleList([nn.ModuleDict({"body": ResNet(50, DILATED)})])
 
     def levels(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Low- and high-level N×h×w×C cells."""

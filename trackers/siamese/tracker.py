@@ -5,6 +5,7 @@ import torch
 from ...datasets import Box, Frame
 from ..base import Tracker
 from ..parts.crop import (
+    LEAST_SIDE,
     SEARCH_CONTEXT,
     TEMPLATE_CONTEXT,
     Region,
@@ -15,8 +16,6 @@ from ..parts.crop import (
 from ..parts.geometry import hann_window
 from .fusion import Stream
 from .network import SiameseNetwork, network_inputs
-
-LEAST_SIDE = 10
 
 
 class SiameseTracker(Tracker):

@@ -59,7 +59,7 @@ def _load(
     require_fit(path, state, network)
     if surplus := state.keys() - network.state_dict().keys():
         raise InputError(f"{path} is not a checkpoint of this tracker: it has {min(surplus)}")
-    network.load_state_dict(state)
+    network.load_state_dict(state, strict=False)  # which would add counters that frozen norms lack
     use_exact_arithmetic()
     for_inference(network, default_device(), dtype)
     return network

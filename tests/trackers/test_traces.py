@@ -1,0 +1,115 @@
+"""Each baseline against a trace of its authors' code, made with the same stand-in weights."""
+
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+import pytest
+import torch
+
+from trackbench.datasets import Box, Frame
+from trackbench.datasets.decode import read_picture
+from trackbench.trackers.pysot.tracker import PysotTracker
+from trackbench.trackers.registry import resolve
+from trackbench.trackers.stark.search import View
+from trackbench.trackers.weights.published import PUBLISHED
+
+pytestmark = pytest.mark.usefixtures("stand_in_weights")
+
+REFERENCE = Path(__file__).parent / "reference"
+FRAMES = [Frame(read_picture(path)) for path in sorted((REFERENCE / "clip").glob("*.png"))]
+# The prefix of each variant's arrays. The traces leave out the benchmark scripts' shift.
+TRACES = {
+    "siamban.otb:shift=0": "",
+    "siamban.vot:shift=0": "vot.",
+    "siamcar.otb:shift=0": "",
+    "siamcar.uav:shift=0": "uav.",
+    "siamcar.lasot:shift=0": "lasot.",
+    "siamcar.got10k:shift=0": "got10k.",
+    "siamgat.otb:shift=0": "",
+    "siamgat.uav:shift=0": "uav.",
+    "siamgat.lasot:shift=0": "lasot.",
+    "siamgat.got10k:shift=0": "got10k.",
+    "siamrpnpp.vot:shift=0": "",
+    "siamrpnpp.otb:shift=0": "otb.",
+    "stark_s50.general": "",
+    "stark_st50.general:interval=2": "",
+    "stark_st50.general": "interval200.",
+    "ostrack.general": "",
+    "ostrack.noce": "noce.",
+    "transt.official": "",
+}
+# The names of a network's outputs, in order.
+RAW = {
+    "siamban": ["cls", "loc"],
+    "siamcar": ["cls", "loc", "cen"],
+    "siamgat": ["cls", "loc", "cen"],
+    "siamrpnpp": ["cls", "loc"],
+    "stark_s50": ["tl", "br", "pred_boxes"],
+    "stark_st50": ["tl", "br", "pred_boxes", "pred_logits"],
+    "ostrack": ["score_map", "size_map", "offset_map"],
+    "transt": ["pred_logits", "pred_boxes"],
+}
+
+
+def family(spec):
+    return spec.partition(".")[0]
+
+
+@cache
+def golden(spec):
+    """A variant's arrays, and the default's where it has none of its own."""
+    arrays = dict(np.load(REFERENCE / family(spec) / "golden.npz"))
+    return arrays | {
+        key.removeprefix(TRACES[spec]): value for key, value in arrays.items() if key.startswith(TRACES[spec])
+    }
+
+
+def first_box(suffix=""):
+    return Box(*np.loadtxt(REFERENCE / "clip" / f"init{suffix}.txt", delimiter=",").tolist())
+
+
+def follow(spec, suffix="", frames=FRAMES):
+    """The boxes, the scores, and the network's outputs in the first update by name."""
+    tracker, outputs = resolve(spec).create(), []
+    tracker.init(frames[0], first_box(suffix))
+    with tracker.network.register_forward_hook(lambda *call: outputs.append(call[2])):
+        steps = [(tracker.update(frame), getattr(tracker, "score", None)) for frame in frames[1:]]
+    raw = {name: each.cpu().numpy() for name, each in zip(RAW[family(spec)], outputs[0], strict=False)}
+    return *zip(*steps, strict=True), raw
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_keys_are_the_authors(name, authors_shapes):
+    checkpoint = PUBLISHED[name]
+    layout = checkpoint.layouts[name == "siamgat.got10k"]
+    with torch.device("meta"):
+        state = resolve_name(f"trackbench.trackers{checkpoint.network}")(**layout).state_dict()
+    assert {key: tuple(value.shape) for key, value in state.items()} == authors_shapes(name)
+
+
+@pytest.mark.parametrize("suffix", ["", "_b"])
+@pytest.mark.parametrize("spec", TRACES)
+def test_tracking_matches_the_trace(spec, suffix):
+    (boxes, scores, raw), trace = follow(spec, suffix), golden(spec)
+    for name, output in raw.items() if not suffix else ():
+        np.testing.assert_allclose(output.squeeze(), trace[f"raw_{name}"].squeeze(), atol=1e-3, rtol=1e-4)
+    np.testing.assert_allclose(boxes, trace[f"boxes{suffix}"], atol=0.01, rtol=0)
+    if "scores" in trace:
+        np.testing.assert_allclose(scores, trace[f"scores{suffix}"], atol=1e-4, rtol=0)
+
+
+def test_starks_padding_is_the_authors():
+    for name, frame, factor in (("template", FRAMES[0], 2), ("search", FRAMES[1], 5)):
+        wanted = golden("stark_s50.general")[f"{name}_mask"]
+        assert np.array_equal(View(frame, first_box(), factor, len(wanted)).padding().cpu(), wanted)
+
+
+def test_by_default_the_first_box_is_shifted_as_in_the_benchmark_scripts():
+    tracker, (x, y, w, h) = resolve("siamgat.otb").create(), first_box()
+    assert isinstance(tracker, PysotTracker)
+    tracker.init(FRAMES[0], Box(x - 0.5, y - 0.5, w, h))
+    np.testing.assert_allclose(
+        tracker.update(FRAMES[1]), golden("siamgat.otb:shift=0")["boxes"][0], atol=0.01
+    )

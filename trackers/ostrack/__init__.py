@@ -1,0 +1,1 @@
+"""OSTrack-256 (Ye et al., ECCV 2022)."""

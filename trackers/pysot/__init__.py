@@ -1,0 +1,1 @@
+"""What SiamRPN++ and its descendants SiamBAN, SiamCAR and SiamGAT share, after its code base."""

@@ -1,0 +1,1 @@
+"""SiamBAN (Chen et al., CVPR 2020)."""

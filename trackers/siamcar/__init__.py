@@ -1,0 +1,1 @@
+"""SiamCAR (Guo et al., CVPR 2020)."""

@@ -1,0 +1,1 @@
+"""SiamGAT (Guo et al., CVPR 2021)."""

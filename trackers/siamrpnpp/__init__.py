@@ -1,0 +1,1 @@
+"""SiamRPN++ (Li et al., CVPR 2019)."""

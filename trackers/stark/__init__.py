@@ -1,0 +1,1 @@
+"""STARK (Yan et al., ICCV 2021)."""
