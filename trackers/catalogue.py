@@ -83,6 +83,8 @@ BUILT_IN = {
     "stark_s50": Entry(".stark.tracker:StarkS", "STARK-S50"),
     "stark_st50": Entry(".stark.tracker:StarkSt", "STARK-ST50"),
     "ostrack": Entry(".ostrack.tracker:OsTrack", "OSTrack-256"),
+    "mht": Entry(".mht.tracker:Mht", "MHT, with endmembers from the video itself unless library= is given"),
+    "kcf": Entry(".kcf.tracker:Kcf", "KCF on fHOG, at the authors' settings"),
     "csrt": Entry(".csrt:Csrt", "OpenCV's CSRT"),
     "still": Entry(".still:Still", "A box that never moves"),
 }

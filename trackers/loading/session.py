@@ -27,7 +27,7 @@ from .reads import Reads
 from .sources import OWN_PACKAGE, WEIGHT_SUFFIXES, Sources, file_hash
 
 SEEDED_LIBRARIES = ("numpy", "cv2", "torch")
-INPUT_KEY = re.compile(r"weight|checkpoint|ckpt|model|backbone|config|cfg", re.IGNORECASE)
+INPUT_KEY = re.compile(r"weight|checkpoint|ckpt|model|backbone|config|cfg|library", re.IGNORECASE)
 LOST = (math.nan,) * 4
 
 

@@ -1,0 +1,149 @@
+"""MHT: a background-aware filter on abundances and SSHMG, each group weighted by its reliability."""
+
+import math
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from ...datasets import Box, Frame, iou
+from ..base import Tracker
+from ..correlation.fourier import Spectra, hann_window, label_spectrum, spectra_of
+from ..correlation.histograms import CELL
+from ..correlation.resampling import Floats, bicubic, resample
+from .bacf import solve_filter
+from .endmembers import find_endmembers
+from .library import Library
+from .peaks import refined_peaks
+from .simplex import Simplex
+from .sshmg import sshmg
+
+BASE_SIDE = 40  # a target of a larger mean side is shrunk to this
+WINDOW = 5  # times the target's mean side
+LEAST_CELLS, LEAST_WINDOW_PIXELS = 4, 5
+LABEL_WIDTH = 1 / 16  # of the support's mean side
+RATE = 0.0023
+SCALE_STEP = 1.01
+SCALES = SCALE_STEP ** np.arange(-2, 3)
+
+Groups = tuple[Spectra, Spectra]  # abundances, and SSHMG
+
+
+class Pose(NamedTuple):
+    row: int
+    column: int
+    scale: float
+
+
+class Mht(Tracker):
+    """`library` is a file of spectra from the video's sensor. Without it, the first box gives the endmembers."""
+
+    def __init__(self, library: str | Path | None = None) -> None:
+        self.library = None if library is None else Library(Path(str(library)).expanduser())
+
+    def init(self, frame: Frame, box: Box) -> None:
+        planes = _planes(frame.cube)
+        scale = max(1, math.sqrt(box.w * box.h) / BASE_SIDE)
+        self.base = np.maximum([box.h, box.w], 1) / scale
+        self.pose = Pose(math.floor(box.y + box.h // 2), math.floor(box.x + box.w // 2), scale)
+        self.cells = max(_rounded(WINDOW * math.sqrt(self.base.prod()) / CELL), LEAST_CELLS)
+        least, most = LEAST_WINDOW_PIXELS / (CELL * self.cells), min(planes.shape[1:] / self.base)
+        self.least_scale = SCALE_STEP ** math.ceil(math.log(least, SCALE_STEP))
+        self.most_scale = SCALE_STEP ** math.floor(math.log(most, SCALE_STEP))
+
+        support = (self.base // CELL).clip(1, self.cells).astype(int)
+        top, left = self.cells // 2 - support // 2
+        self.support = slice(top, top + support[0]), slice(left, left + support[1])
+        self.label = label_spectrum((self.cells, self.cells), math.sqrt(support.prod()) * LABEL_WIDTH)
+        self.window = hann_window((self.cells, self.cells))
+
+        atoms = self.library.atoms(len(planes)) if self.library else None
+        self.simplex = Simplex(find_endmembers(_spectra_inside(planes, box), atoms))
+        self.weights = np.full(2, 0.5, np.float32)
+        self.model = self._features(planes, *self._patch(self.pose))
+        self._train()
+
+    def update(self, frame: Frame) -> Box:
+        planes = _planes(frame.cube)
+        # Patches of small targets often coincide, and so do the chosen one and the one to train on.
+        features = cache(lambda patch: self._features(planes, *patch))
+        searched = [self._patch(self.pose._replace(scale=self.pose.scale * step)) for step in SCALES]
+        spectra = np.array([list(map(np.vecdot, self.filter, features(patch))) for patch in searched])
+        groups = fft.irfft2(spectra.swapaxes(0, 1), self.window.shape) * self.weights[:, None, None, None]
+        joint, *alone = self._poses(np.array([groups.sum(0), *groups]))
+
+        reliabilities = np.array([self._reliability(pose, joint) for pose in alone])
+        self.weights += RATE * (reliabilities / reliabilities.sum() - self.weights)
+        self.pose = joint
+        for model, seen in zip(self.model, features(self._patch(joint)), strict=True):
+            model += RATE * (seen - model)
+        self._train()
+        return self._box(joint)
+
+    def _patch(self, pose: Pose) -> tuple[int, int, int]:
+        """The top, left and side of the window in the frame."""
+        side = _rounded(CELL * self.cells * pose.scale)
+        return pose.row - side // 2, pose.column - side // 2, side
+
+    def _features(self, planes: Floats, top: int, left: int, side: int) -> Groups:
+        resizing, shrinking = bicubic(side, CELL * self.cells), bicubic(CELL * self.cells, self.cells)
+        patch = resample(planes, resizing, resizing, top, left)
+        spectra = resample(patch, shrinking, shrinking).reshape(len(patch), -1).T
+        abundances = self.simplex.abundances(spectra).T.reshape(-1, *self.window.shape)
+        return spectra_of(abundances, self.window), spectra_of(sshmg(patch), self.window)
+
+    def _train(self) -> None:
+        weighted = np.dstack([model * weight for model, weight in zip(self.model, self.weights, strict=True)])
+        self.filter = np.dsplit(solve_filter(weighted, self.label, self.support), [self.model[0].shape[2]])
+
+    def _poses(self, responses: NDArray) -> list[Pose]:
+        """Where each of N×scales×n×n responses puts the target."""
+        heights, shifts = refined_peaks(responses.reshape(-1, *self.window.shape))
+        poses = []
+        for number, best in enumerate(heights.reshape(len(responses), -1).argmax(1)):
+            scale = self.pose.scale * SCALES[best]
+            down, across = map(_rounded, shifts[number * len(SCALES) + best] * CELL * scale)
+            scale = min(max(scale, self.least_scale), self.most_scale)
+            poses.append(Pose(self.pose.row + down, self.pose.column + across, scale))
+        return poses
+
+    def _box(self, pose: Pose) -> Box:
+        # Rounding must not take a pixel off a side that is whole.
+        h, w = np.maximum(np.floor(self.base * pose.scale + 1e-9), 1).tolist()
+        return Box(pose.column - w // 2, pose.row - h // 2, w, h)
+
+    def _reliability(self, own: Pose, joint: Pose) -> float:
+        """Of one group: how well it agrees with both together, and how little it moves."""
+        box = self._box(own)
+        apart, moved = math.dist(own[:2], joint[:2]), math.dist(own[:2], self.pose[:2])
+        return np.exp(
+            [-((1 - iou(box, self._box(joint))) ** 2), -(apart**2), -(moved**2) / (box.w + box.h)]
+        ).sum()
+
+
+def _rounded(value: float) -> int:
+    """Halves go away from zero, as in MATLAB."""
+    return int(value + math.copysign(0.5, value))
+
+
+def _planes(cube: Floats) -> Floats:
+    """H×W×bands to bands×H×W, over the largest value. What is not finite counts as 0."""
+    peak = max(cube.max(), -cube.min())
+    if not math.isfinite(peak):
+        return _planes(np.nan_to_num(cube, posinf=0, neginf=0))
+    planes = cv2.transpose(cube.reshape(-1, cube.shape[2])).reshape(-1, *cube.shape[:2])
+    planes *= 1 / (peak or 1)
+    return planes
+
+
+def _spectra_inside(planes: Floats, box: Box) -> NDArray:
+    """N×bands. A box outside the frame gives the nearest pixels."""
+    rows, columns = (
+        np.unique(np.arange(math.floor(start), start + max(size, 1)).astype(int).clip(0, length - 1))
+        for start, size, length in ((box.y, box.h, planes.shape[1]), (box.x, box.w, planes.shape[2]))
+    )
+    return planes[:, rows[:, None], columns].reshape(len(planes), -1).T.astype(float)
