@@ -18,9 +18,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import ArrayLike
 
-from ..datasets import Dataset, InputError, Sequence
+from ..datasets import Dataset, InputError
 from ..datasets.storage import write_atomically
 
 FORMAT = 1
@@ -44,15 +45,16 @@ def read_json(path: Path) -> dict[str, Any]:
     return content
 
 
-def start_of(sequence: Sequence) -> list[float]:
-    """The first box and the number of frames."""
-    return [*sequence.first_box, len(sequence)]
-
-
 def as_text(rows: ArrayLike, columns: int) -> bytes:
     """Comma-separated rows in the shortest digits that read back exactly."""
-    values = np.asarray(rows, np.float64).ravel().tolist()
-    return ((",".join(["%r"] * columns) + "\n") * (len(values) // columns) % tuple(values)).encode()
+    table = np.ascontiguousarray(rows, np.float64).reshape(-1, columns)
+    # Eight times as fast as `repr`, but JSON has no word for what is not finite.
+    text = (
+        orjson.dumps(table, option=orjson.OPT_SERIALIZE_NUMPY)[2:-1].replace(b",[", b"").replace(b"]", b"\n")
+    )
+    if b"n" in text:
+        text = text.replace(b"null", b"%r") % tuple(table[~np.isfinite(table)].tolist())
+    return text
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class StoredRun:
         for sequence, repeat in product(dataset, range(self.repeats)):
             if sequence.name in finished[repeat]:
                 receipt = self.receipt(sequence.name, repeat)
-                if receipt and ("start" not in receipt or receipt["start"] == start_of(sequence)):
+                if receipt and ("start" not in receipt or receipt["start"] == sequence.start):
                     continue
                 fault = (
                     "was tracked from another first box or length" if receipt else "is not as it was written"
@@ -150,12 +152,13 @@ class StoredRun:
     def provenance(self) -> dict[str, str]:
         """What made the run, as text to show."""
         record = self.record
+        settings = record.get("defaults", {}) | record.get("parameters", {})
         facts = {
             "fingerprint": self.fingerprint,
             "imported from": record.get("imported_from"),
             "preset": record.get("preset"),
             "parameters": ", ".join(f"{key}={value}" for key, value in record.get("parameters", {}).items()),
-            "defaults": json.dumps(record["defaults"]) if record.get("defaults") else None,
+            "settings": json.dumps(settings) if settings else None,
             "weights": record.get("weights", {}).get("summary"),
             **{f"weights' {key}": record.get("weights", {}).get(key) for key in ("command", "data", "seed")},
             "weight files": ", ".join(f"{key} {value[:12]}" for key, value in record.get("data", {}).items()),

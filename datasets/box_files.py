@@ -1,6 +1,5 @@
 """The fast way to read many box files: regular ones are joined and parsed by Arrow in a single call."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +20,6 @@ PREAMBLE = re.compile(
 )
 FIRST_ROW = re.compile(rb"(?!0.1.2.3\s)[-+.\w]+([,;\t ]) ?[-+.\w]+\1 ?[-+.\w]+\1 ?[-+.\w]+(\1?)\r?(\n|$)")
 BRACKETS_TO_SPACES = bytes.maketrans(b"[]", b"  ")
-THREADS = min(os.cpu_count() or 1, 4)  # NumPy and Arrow release the interpreter's lock
 DIVIDER = -987654321  # a row of these stands between two joined files
 
 

@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from .cubes import CUBE_READERS, is_picture_tiff, read_cube
+from .decode import FileName
 from .errors import InputError
 from .files import DiskFile, entries, is_clutter, natural_order
 from .frame import Frame
@@ -17,6 +19,8 @@ from .video import FileVideo, Video
 PICTURES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".ppm", ".pgm")
 CUBES = tuple(CUBE_READERS)
 MOSAICS = (*CUBES, ".png")
+DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
+LAST_NUMBER = re.compile(r"(\d+)[^\d/]*/")
 
 
 @dataclass(frozen=True)
@@ -52,14 +56,24 @@ class FrameFolder:
 
     def names(self) -> list[str]:
         """Frames share the commonest pattern of name, which leaves out previews and copies."""
-        names = sorted((e.name for e in entries(self.path) if self._is_frame(e.name)), key=natural_order)
-        patterns = [re.sub(r"\d+", "0", name.lower()) for name in names]
-        commonest = max(counts := Counter(patterns), key=counts.__getitem__, default=None)
-        return [name for name, pattern in zip(names, patterns, strict=True) if pattern == commonest]
+        names = sorted(entry.name for entry in entries(self.path))
+        # Names of one shape differ only in their digits, so they are judged once and are in order already.
+        shapes: dict[str, list[str]] = defaultdict(list)
+        for name, shape in zip(names, "/".join(names).translate(DIGITS_TO_ZERO).split("/"), strict=False):
+            shapes[shape].append(name)
+        patterns: dict[str, list[list[str]]] = defaultdict(list)
+        for shape in filter(self._is_frame, shapes):
+            patterns[re.sub(r"\d+", "0", shape.lower())].append(shapes[shape])
+        groups = [
+            sorted(sorted(chain(*parts)), key=natural_order) if parts[1:] else parts[0]
+            for parts in patterns.values()
+        ]
+        return min(groups, key=lambda group: (-len(group), natural_order(group[0])), default=[])
 
 
-def _number(name: str) -> int:
-    return int(re.findall(r"\d+", name)[-1])
+def _numbers(names: list[str]) -> list[int]:
+    """The last number in each name."""
+    return list(map(int, LAST_NUMBER.findall("/".join([*names, ""]))))
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,7 @@ class FolderVideo(Video):
     def files(self) -> tuple[Path, ...]:
         return self._listed.files
 
-    def sources(self, view: str) -> tuple[Path, ...]:
+    def sources(self, view: str) -> tuple[FileName, ...]:
         return self._listed.sources(view)
 
     @property
@@ -98,18 +112,21 @@ class FolderVideo(Video):
         pictures = self._paths(self.pictures, self.length or len(cubes))
         return FileVideo(pictures, cubes, partial(read_cube, self.sensor) if cubes else None)
 
-    def _paths(self, folder: FrameFolder | None, length: int | None) -> tuple[Path, ...]:
+    def _paths(self, folder: FrameFolder | None, length: int | None) -> tuple[str, ...]:
         if folder is None:
             return ()
         names = folder.names()
         if self.numbers is not None:
-            names = [name for name in names if _number(name) in self.numbers]
+            names = [
+                name for name, number in zip(names, _numbers(names), strict=True) if number in self.numbers
+            ]
         if not names or len(names) != (length or len(names)):
-            numbers = {*map(_number, names)}
+            numbers = set(_numbers(names))
             first = self.numbers.start if self.numbers else min(numbers, default=1)
             gap = next((n for n in range(first, first + (length or 1)) if n not in numbers), None)
             hint = f"; frame {gap} is missing" if len(names) < (length or 1) else ""
             raise InputError(
                 f"{folder.path}: {len(names)} frames where {length or 'some'} are expected{hint}"
             )
-        return tuple(folder.path / name for name in names)
+        prefix = f"{folder.path}{os.sep}"
+        return tuple([prefix + name for name in names])

@@ -6,12 +6,14 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from itertools import chain
+from os.path import getsize
 from pathlib import Path
 
 import numpy as np
 
 from .attributes import read_attribute_table
-from .box_files import THREADS, read_box_files
+from .box_files import read_box_files
+from .cores import THREADS
 from .errors import InputError, UsageError
 from .files import DiskFile, natural_order
 from .kinds import KINDS, Kind, format_spec, parse_spec
@@ -155,7 +157,8 @@ def _inconsistencies(sequence: Sequence, official_rows: int) -> Iterator[str]:
     if sequence.video is None:
         return
     try:
-        if empty := [path.name for path in sequence.video.files if not path.stat().st_size]:
+        files = dict.fromkeys((*sequence.video.sources("rgb"), *sequence.video.sources("cube")))
+        if empty := [Path(file).name for file in files if not getsize(file)]:  # noqa: PTH202
             yield f"{name}: empty frame files: {some_of(empty)}"
         frame = sequence.video[0]
         (height, width), cube_size = frame.rgb.shape[:2], frame.cube.shape[:2]

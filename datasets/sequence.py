@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,12 +41,20 @@ class Sequence:
     slack: RowSlack = RowSlack()
     polygons: bool = False
 
+    def __repr__(self) -> str:
+        return f"<Sequence {self.name}: {len(self.groundtruth)} boxes>"
+
     def __len__(self) -> int:
         return len(self.groundtruth if self.video is None else self.video)
 
     @property
     def first_box(self) -> Box:
         return Box(*self.groundtruth[0].tolist())
+
+    @property
+    def start(self) -> list[float]:
+        """The first box and the number of frames: all that a run takes from the annotations."""
+        return [*self.first_box, len(self)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +75,9 @@ class Dataset:
     all_names: frozenset[str] = frozenset()
     spec: str = ""
 
+    def __repr__(self) -> str:
+        return f"<Dataset {self.title}: {len(self)} sequences>"
+
     def __len__(self) -> int:
         return len(self.sequences)
 
@@ -75,10 +87,13 @@ class Dataset:
     def __getitem__(self, key: int | str) -> Sequence:
         if not isinstance(key, str):
             return self.sequences[key]
-        for sequence in self.sequences:
-            if sequence.name == key:
-                return sequence
-        raise UsageError(f"{self.name} has no sequence {key!r}")
+        if key not in self._by_name:
+            raise UsageError(f"{self.name} has no sequence {key!r}")
+        return self._by_name[key]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Sequence]:
+        return {sequence.name: sequence for sequence in self}
 
     @property
     def withheld(self) -> bool:

@@ -1,7 +1,7 @@
 """Where regenerable files live, and how any file is written."""
 
 import os
-import uuid
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -12,13 +12,17 @@ def cache_folder() -> Path:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the whole new one, whenever the writer dies."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{os.urandom(16).hex()}.partial")
     try:
-        partial.write_bytes(content)
+        try:
+            partial.write_bytes(content)
+        except FileNotFoundError:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(content)
         partial.replace(path)
-    except OSError as error:
-        error.filename = str(path)  # a full disk names no file
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError):
+            error.filename = str(path)  # a full disk names no file
         raise
-    finally:
-        partial.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from numpy.typing import NDArray
 
-from .decode import read_picture
+from .decode import FileName, read_picture
 from .false_colour import FalseColour
 from .frame import Frame
 
@@ -30,7 +30,7 @@ class Video(ABC):
     def files(self) -> tuple[Path, ...]:
         """Every file that the frames are decoded from."""
 
-    def sources(self, view: str) -> tuple[Path, ...]:
+    def sources(self, view: str) -> tuple[FileName, ...]:
         """The files behind one view, `rgb` or `cube`."""
         return self.files
 
@@ -43,24 +43,24 @@ class Video(ABC):
 class FileVideo(Video):
     """One file per frame: pictures, cubes with the function that reads one, or both."""
 
-    pictures: tuple[Path, ...] = ()
-    cubes: tuple[Path, ...] = ()
+    pictures: tuple[FileName, ...] = ()
+    cubes: tuple[FileName, ...] = ()
     read_cube: Callable[[Path], NDArray] | None = None
 
     def __len__(self) -> int:
         return len(self.cubes or self.pictures)
 
     def __getitem__(self, index: int) -> Frame:
-        cube = partial(self.read_cube, self.cubes[index]) if self.read_cube else None
+        cube = partial(self.read_cube, Path(self.cubes[index])) if self.read_cube else None
         if self.pictures:
             return Frame(rgb=partial(read_picture, self.pictures[index]), cube=cube)
         return Frame(cube=cube, false_colour=lambda cube: self._false_colour(cube))
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return self.pictures + self.cubes
+        return tuple(map(Path, self.pictures + self.cubes))
 
-    def sources(self, view: str) -> tuple[Path, ...]:
+    def sources(self, view: str) -> tuple[FileName, ...]:
         return (self.pictures or self.cubes) if view == "rgb" else (self.cubes or self.pictures)
 
     @property

@@ -74,17 +74,29 @@ class Feed:
         return view
 
     def _read_ahead(self, threads: int) -> Iterator[Frame]:
-        def decoded(frame: Frame, names: list[str]) -> Frame:
+        coming: deque[tuple[Frame, Future[None]]] = deque()
+
+        def decode(frame: Frame) -> None:
             with suppress(InputError):
-                for name in names:
+                for name in list(self._decoding):
                     getattr(frame, name)
+
+        def first() -> Frame:
+            """Rather than wait, this thread decodes the frames that no other has begun."""
+            frame, decoding = coming.popleft()
+            for other, waiting in ((frame, decoding), *coming):
+                if decoding.done():
+                    break
+                if not waiting.done() and waiting.cancel():
+                    decode(other)
+            if not decoding.cancelled():
+                decoding.result()
             return frame
 
-        coming: deque[Future[Frame]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             for frame in self._video:
-                coming.append(pool.submit(decoded, frame, list(self._decoding)))
-                if len(coming) > FRAMES_AHEAD:
-                    yield coming.popleft().result()
+                coming.append((frame, pool.submit(decode, frame)))
+                if len(coming) > FRAMES_AHEAD + threads:
+                    yield first()
             while coming:
-                yield coming.popleft().result()
+                yield first()

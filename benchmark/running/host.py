@@ -1,5 +1,6 @@
 """The process that holds one tracker. A worker tells it which frames to track, a stretch at a time."""
 
+import gc
 import os
 import sys
 from array import array
@@ -9,7 +10,7 @@ from time import perf_counter
 from typing import Any
 
 from ...datasets import Box, InputError, Video
-from ...datasets.decode import READ_LISTENERS
+from ...datasets.decode import READ_LISTENERS, FileName
 from ...trackers.loading.process import Parent
 from ...trackers.loading.session import Session
 from ...trackers.shim.client import ForeignSession
@@ -25,9 +26,9 @@ class Host:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
         self._shelf: Shelf | None = None
-        self._frame_files: tuple[Path, ...] = ()
+        self._frame_files: set[FileName] = set()
         self._reads: dict[str, str] = {}
-        self._checksums: dict[Path, tuple[int, int]] = {}
+        self._checksums: dict[FileName, tuple[int, int]] = {}
         READ_LISTENERS.append(self._note_checksum)
 
     def load(
@@ -45,10 +46,12 @@ class Host:
         facts = self._session.facts()
         return {**facts, "hardware": machine.describe(facts["gpu"])}
 
-    def start(self, video: Video, box: Box, seed: int, shelf_file: Path | None, threads_ahead: int) -> None:
+    def share(self, shelf_file: str) -> None:
+        self._shelf = Shelf(shelf_file)
+
+    def start(self, video: Video, box: Box, seed: int, threads_ahead: int) -> None:
         self._end_sequence()  # the last one may have failed, and its files were read again to be hashed
-        self._shelf = Shelf(shelf_file) if shelf_file else None
-        self._frame_files, self._checksums = video.files, {}
+        self._frame_files, self._checksums = {*video.sources("rgb"), *video.sources("cube")}, {}
         self._video, self._box = video, tuple(box)
         self._feed = Feed(video, self._shelf, threads_ahead)
         self._boxes, self._times = array("d"), array("d")
@@ -98,20 +101,18 @@ class Host:
             files = self._video.sources(view)
             found[view] = {"stamp": stamp, "content": inputs.content(files, self._checksums)}
             if not all(path in self._checksums for path in files) and inputs.stamp(files) != stamp:
-                raise InputError(f"{files[0].parent}: frames changed while they were being tracked")
+                raise InputError(f"{Path(files[0]).parent}: frames changed while they were being tracked")
         return found
 
-    def _note_checksum(self, path: Path, encoded: bytes) -> None:
+    def _note_checksum(self, path: FileName, encoded: bytes) -> None:
         self._checksums[path] = inputs.checksum(encoded)
 
     def _end_sequence(self) -> None:
         if self._frame_files:
             self._reads |= self._session.new_reads(map(os.path.abspath, self._frame_files))
-        if self._shelf:
-            self._shelf.close()
-        self._shelf = None
 
 
 def main() -> None:
+    gc.freeze()  # what is imported so far stays, and need not be searched for garbage, here or on exit
     parent = Parent()
     parent.serve(Host(parent))

@@ -4,16 +4,15 @@ import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from deflate import crc32
 
 from ...datasets import Sequence
-from ..stored_run import start_of
+from ...datasets.decode import FileName
 
 
-def stamp(files: Iterable[Path]) -> str:
+def stamp(files: Iterable[FileName]) -> str:
     """Cheap, and changes with any write. It only decides whether the content needs to be read again."""
     marks = [(info.st_size, info.st_mtime_ns, info.st_ctime_ns) for info in map(os.stat, files)]
     return hashlib.sha256(repr(marks).encode()).hexdigest()[:24]
@@ -24,15 +23,15 @@ def checksum(data: bytes, earlier: tuple[int, int] = (0, 0)) -> tuple[int, int]:
     return earlier[0] + len(data), crc32(data, earlier[1])
 
 
-def content(files: Iterable[Path], known: Mapping[Path, tuple[int, int]] | None = None) -> str:
+def content(files: Iterable[FileName], known: Mapping[FileName, tuple[int, int]] | None = None) -> str:
     """`known` holds the checksums of files that have been read already."""
     marks = [(known and known.get(path)) or _read_checksum(path) for path in files]
     return hashlib.sha256(repr(marks).encode()).hexdigest()[:24]
 
 
-def _read_checksum(path: Path) -> tuple[int, int]:
+def _read_checksum(path: FileName) -> tuple[int, int]:
     mark = checksum(b"")
-    with path.open("rb", buffering=0) as file:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         while block := file.read(1 << 20):
             mark = checksum(block, mark)
     return mark
@@ -43,7 +42,7 @@ class CurrentInput:
 
     def __init__(self, sequence: Sequence) -> None:
         assert sequence.video is not None
-        self._start, sources = start_of(sequence), sequence.video.sources
+        self._start, sources = sequence.start, sequence.video.sources
         self._stamp = cache(lambda view: stamp(sources(view)))
         self._content = cache(lambda view: content(sources(view)))
 

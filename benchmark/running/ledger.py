@@ -14,7 +14,7 @@ from ...datasets.storage import write_atomically
 from ...trackers import weights
 from ...trackers.loading.process import ChildError
 from ...trackers.loading.sources import file_hash
-from ..stored_run import StoredRun, read_json, start_of, write_json
+from ..stored_run import StoredRun, read_json, write_json
 from ..workspace import Workspace, fingerprint
 from .inputs import CurrentInput
 from .jobs import Profile, Settings, Track
@@ -99,7 +99,7 @@ class Ledger:
                 if CurrentInput(sequence).change_since(receipt):
                     raise ChildError("input", "another command stored it from other frames: run it again")
                 return
-            facts = {"start": start_of(sequence), "inputs": track.inputs, "workers": workers}
+            facts = {"start": sequence.start, "inputs": track.inputs, "workers": workers}
             facts |= {"contended": contended, "seed": self.run.record["seed"] + repeat}
             self.run.add(
                 sequence.name, repeat, np.frombuffer(track.boxes), np.frombuffer(track.times), **facts

@@ -7,16 +7,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-CGROUP = Path("/sys/fs/cgroup")
-
-
-def cores() -> int:
-    """Those that this process may use, within a scheduler's or a container's limit."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, (CGROUP / "cpu.max").read_text().split())
-        count = min(count, max(1, quota // period))
-    return count
+from ...datasets.cores import CGROUP, cores
 
 
 def free_memory() -> int:

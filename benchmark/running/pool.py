@@ -7,6 +7,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Protocol, Self
 
 from ...datasets import UsageError
+from ...datasets.cores import cores
 from ...trackers.loading.process import ChildError
 from ...trackers.registry import TrackerSpec
 from . import machine
@@ -62,7 +63,7 @@ class LocalPool:
 
     def __init__(self, settings: Settings, workers: int | None = None) -> None:
         self._settings, self._wanted = settings, workers
-        self._gpus, self._cores, self._memory = machine.gpus(), machine.cores(), machine.free_memory()
+        self._gpus, self._cores, self._memory = machine.gpus(), cores(), machine.free_memory()
         self._most = workers or max(1, self._cores // settings.threads)
         self._workers: list[Worker] = []
 

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Self
 
 from ...trackers.loading.process import Child, ChildError
@@ -35,6 +34,7 @@ OnFrames = Callable[[str, int], None]
 class _Host:
     child: Child
     profile: Profile | None = None
+    has_shelf: bool = False
     reads: list[tuple[str, str]] = field(default_factory=list)
     reported: Counter[str] = field(default_factory=Counter)  # how many of the reads, by dataset
 
@@ -77,25 +77,21 @@ class Worker:
         """Each tracker's outcome. One that fails drops out, and the others go on from where they are."""
         self.release(keep={profile.spec.label for profile in job.trackers})
         outcomes: dict[str, Outcome] = {}
-        with _shelf_file(len(job.trackers) > 1) as shelf:
-            stamps = self._start(job, shelf, outcomes)
-            if shelf:
-                with suppress(OSError):
-                    shelf.unlink()  # open files outlive their name, so a kill leaves nothing behind
-            done, stretch = 0, 1
-            while done < job.frames and (team := _still_going(job, outcomes)):
-                end = min(done + stretch, job.frames) if len(team) > 1 else job.frames
-                contents: Contents = {}
-                for label in team:
-                    with self._attempt(label, outcomes, tracking=True):
-                        child, reached = self._hosts[label].child, done
-                        while reached < end:
-                            before = reached
-                            reached, contents = child.call("advance", end, contents, label != team[-1])
-                            on_frames(label, reached - before)
-                stretch = max(1, min(LONGEST_STRETCH, SHELF_BYTES * (end - done) // (size_of(contents) or 1)))
-                done = end
-            self._finish(job, stamps, outcomes)
+        stamps = self._start(job, outcomes)
+        done, stretch = 0, 1
+        while done < job.frames and (team := _still_going(job, outcomes)):
+            end = min(done + stretch, job.frames) if len(team) > 1 else job.frames
+            contents: Contents = {}
+            for label in team:
+                with self._attempt(label, outcomes, tracking=True):
+                    child, reached = self._hosts[label].child, done
+                    while reached < end:
+                        before = reached
+                        reached, contents = child.call("advance", end, contents, label != team[-1])
+                        on_frames(label, reached - before)
+            stretch = max(1, min(LONGEST_STRETCH, SHELF_BYTES * (end - done) // (size_of(contents) or 1)))
+            done = end
+        self._finish(job, stamps, outcomes)
         return outcomes
 
     def release(self, keep: set[str] | frozenset[str] = frozenset()) -> None:
@@ -136,25 +132,37 @@ class Worker:
         host.profile, host.reads = Profile(spec, identity, facts, reads), list(reads.items())
         return host.profile
 
-    def _start(self, job: Job, shelf: Path | None, outcomes: dict[str, Outcome]) -> dict[str, str]:
-        stamps: dict[str, str] = {}
+    def _start(self, job: Job, outcomes: dict[str, Outcome]) -> dict[str, str]:
         for planned in job.trackers:
-            label = planned.spec.label
-            with self._attempt(label, outcomes):
-                loaded = self._hosts[label].profile if label in self._hosts else self._load(planned.spec)
+            with self._attempt(planned.spec.label, outcomes):
+                host = self._hosts.get(planned.spec.label)
+                loaded = host.profile if host else self._load(planned.spec)
                 assert loaded
                 if changed := [
                     key for key, value in planned.identity.items() if loaded.identity[key] != value
                 ]:
                     what = changed[0].replace("_hash", "").replace("data", "weights")
                     raise ChildError("input", f"its {what} changed since the run began: run it again")
+        self._share(_still_going(job, outcomes), outcomes)
+        stamps: dict[str, str] = {}
+        for label in _still_going(job, outcomes):
+            with self._attempt(label, outcomes):
                 child = self._hosts[label].child
-                child.call(
-                    "start", job.video, job.box, self._settings.seed + job.repeat, shelf, job.threads_ahead
-                )
+                child.call("start", job.video, job.box, self._settings.seed + job.repeat, job.threads_ahead)
                 if job.hash_input and not stamps:
                     stamps = child.call("stamps")
         return stamps
+
+    def _share(self, team: list[str], outcomes: dict[str, Outcome]) -> None:
+        """A team keeps its shelf until a host joins. Open files outlive their name, so a kill leaves none."""
+        if len(team) > 1 and not all(self._hosts[label].has_shelf for label in team):
+            folder = MEMORY_FOLDER if os.access(MEMORY_FOLDER, os.W_OK) else None
+            with tempfile.NamedTemporaryFile(prefix="trackbench-", suffix=".frames", dir=folder) as file:
+                for label in team:
+                    with self._attempt(label, outcomes):
+                        self._hosts[label].has_shelf = False
+                        self._hosts[label].child.call("share", file.name)
+                        self._hosts[label].has_shelf = True
 
     def _finish(self, job: Job, stamps: dict[str, str], outcomes: dict[str, Outcome]) -> None:
         inputs: dict[str, dict[str, str]] = {}
@@ -187,18 +195,3 @@ class Worker:
 
 def _still_going(job: Job, outcomes: dict[str, Outcome]) -> list[str]:
     return [profile.spec.label for profile in job.trackers if profile.spec.label not in outcomes]
-
-
-@contextmanager
-def _shelf_file(wanted: bool) -> Iterator[Path | None]:
-    if not wanted:
-        yield None
-        return
-    folder = MEMORY_FOLDER if os.access(MEMORY_FOLDER, os.W_OK) else None
-    descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".frames", dir=folder)
-    os.close(descriptor)
-    try:
-        yield Path(name)
-    finally:
-        with suppress(OSError):
-            Path(name).unlink()

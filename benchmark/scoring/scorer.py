@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...datasets import Dataset, InputError, Sequence
-from ...datasets.box_files import THREADS
+from ...datasets.cores import THREADS
 from ...datasets.files import File
 from ..results.reading import decode_boxes, decode_times, read_content
 from ..results.result_set import ResultSet

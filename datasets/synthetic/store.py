@@ -15,7 +15,7 @@ def generate(out: str | Path, sequences: int = 12, frames: int = 75, seed: int =
     """Write hyperspectral video in HOT2023's layout to a new folder, which appears only once complete."""
     from .writer import write_sequences
 
-    out = Path(out)
+    out = Path(out).expanduser()
     if sequences < 1 or frames < 2 or seed < 0:
         raise UsageError("a generated set needs at least 1 sequence, 2 frames and a seed of 0 or more")
     if out.exists() and (out.is_file() or any(out.iterdir())):

@@ -1,6 +1,5 @@
 """Renders test sequences into HOT's files."""
 
-import os
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from rich.console import Console
-from rich.progress import track
 
+from ..cores import cores
 from ..false_colour import FalseColour
 from ..mosaic import SENSORS, Sensor
+from ..progress import with_progress
 from .staging import CHALLENGES, CLUTTER, FAST_MOTION, LOOK_ALIKE, LOW_RESOLUTION, OCCLUSION, SCALE, Stage
 from .stock import Stock
 from .textures import Image
@@ -85,7 +84,7 @@ def film(split: Path, index: int, frames: int, sensor: Sensor, new_stage: Callab
 
 
 def write_sequences(split: Path, sequences: int, frames: int, seed: int) -> None:
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+    with ThreadPoolExecutor(min(cores(), 8)) as pool:
         written = pool.map(lambda index: write_sequence(split, index, frames, seed), range(sequences))
-        for _ in track(written, "Generating video", sequences, console=Console(stderr=True), transient=True):
+        for _ in with_progress(written, "Generating video", sequences, "sequences"):
             pass

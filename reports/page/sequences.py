@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...datasets import InputError, Sequence
-from ...datasets.box_files import THREADS
+from ...datasets.cores import THREADS
 from ..evaluation import Array, Evaluation
 from ..metrics import METRICS, headline
 from ..pictures import resized, spectra

@@ -1,0 +1,25 @@
+"""libjpeg-turbo with its warnings raised as ValueError, which OpenCV and Pillow cannot do."""
+
+import sys
+
+import numpy as np
+from numpy.typing import NDArray
+
+if sys.version_info < (3, 15):
+    import simplejpeg
+
+    def decode_strictly(encoded: bytes) -> NDArray[np.uint8]:
+        """H×W×3 RGB."""
+        return simplejpeg.decode_jpeg(encoded)
+
+else:  # simplejpeg has no wheels here. libvips gives the same pixels and warnings, at half the speed
+
+    def decode_strictly(encoded: bytes) -> NDArray[np.uint8]:
+        """H×W×3 RGB."""
+        import pyvips
+
+        try:
+            image = pyvips.Image.jpegload_buffer(encoded, fail_on="warning", access="sequential")
+            return (image if image.bands == 3 else image.colourspace("srgb")).numpy()
+        except pyvips.Error as error:
+            raise ValueError(error.detail.strip().rpartition("VipsJpeg: ")[2]) from error
