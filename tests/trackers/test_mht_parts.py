@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from trackbench.trackers.correlation.fourier import label_spectrum
 from trackbench.trackers.correlation.histograms import cell_histograms
 from trackbench.trackers.mht.bacf import solve_filter
-from trackbench.trackers.mht.endmembers import clsunsal, find_endmembers, hysime
+from trackbench.trackers.mht.endmembers import clsunsal, hysime, library_endmembers, own_endmembers
 from trackbench.trackers.mht.peaks import refined_peaks
 from trackbench.trackers.mht.simplex import Simplex
 from trackbench.trackers.mht.sshmg import sshmg
@@ -88,14 +88,14 @@ def test_the_materials_of_a_mixture_are_counted_and_found(rng, count):
     library = rng.random((30, 25))
     spectra = mixed(rng, library[:count])
     assert hysime(spectra) == count
-    own, chosen = find_endmembers(spectra, None), find_endmembers(spectra, library)
+    own, chosen = own_endmembers(spectra), library_endmembers(spectra, library)
     assert np.abs(own[:, None] - library[:count]).max(2).min(0).max() < 0.05
     assert sorted(chosen.tolist()) == sorted(library[:count].tolist())
 
 
 def test_repeated_atoms_are_chosen_once(rng):
     library = rng.random((3, 16))
-    chosen = find_endmembers(mixed(rng, library), library.repeat(3, 0))
+    chosen = library_endmembers(mixed(rng, library), library.repeat(3, 0))
     assert sorted(chosen.tolist()) == sorted(library.tolist())
 
 

@@ -1,4 +1,4 @@
-"""The target's materials, chosen once from the N×bands spectra inside the first box."""
+"""The R×bands materials, chosen once from N×bands spectra of the first frame."""
 
 import math
 
@@ -12,15 +12,17 @@ MOST_UNMIXED_PIXELS = 2048
 LEAST_HEIGHT = 1e-4  # of an endmember above the plane of the others, where the brightest value is 1
 
 
-def find_endmembers(spectra: NDArray, library: NDArray | None) -> NDArray:
-    """R×bands: the library's most abundant atoms, or without one the spectra's own vertices."""
-    count = min(max(hysime(spectra), LEAST_MATERIALS), MOST_MATERIALS)
-    if library is None:
-        return _independent(vca(spectra, count), count)
+def own_endmembers(spectra: NDArray) -> NDArray:
+    count = _material_count(spectra)
+    return _independent(vca(spectra, count), count)
+
+
+def library_endmembers(spectra: NDArray, library: NDArray) -> NDArray:
+    """The library's most abundant atoms."""
     sample = spectra[np.random.default_rng(0).permutation(len(spectra))[:MOST_UNMIXED_PIXELS]]
     # The error grows with the number of pixels, and the penalty with its root.
     totals = clsunsal(sample, library, SPARSITY * math.sqrt(len(sample) / len(spectra))).sum(0)
-    return _independent(library[np.argsort(-totals, kind="stable")], count)
+    return _independent(library[np.argsort(-totals, kind="stable")], _material_count(spectra))
 
 
 def hysime(spectra: NDArray) -> int:
@@ -77,6 +79,10 @@ def clsunsal(spectra: NDArray, library: NDArray, sparsity: float) -> NDArray:
             factor = 2 if gap > 10 * change else 0.5 if change > 10 * gap else 1
             penalty, dual = penalty * factor, dual / factor
     return shares
+
+
+def _material_count(spectra: NDArray) -> int:
+    return min(max(hysime(spectra), LEAST_MATERIALS), MOST_MATERIALS)
 
 
 def _independent(candidates: NDArray, count: int) -> NDArray:

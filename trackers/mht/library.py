@@ -20,7 +20,7 @@ class Library:
 
     def __init__(self, path: Path) -> None:
         self.path, self.table = path, _read_table(path)
-        if self.table.ndim != 2 or not 0 < self.table.size or max(self.table.shape) > MOST_SPECTRA:
+        if self.table.ndim != 2 or not self.table.size or max(self.table.shape) > MOST_SPECTRA:
             raise InputError(
                 f"{path}: has the shape {self.table.shape}, but a library is a table of up to "
                 f"{MOST_SPECTRA} spectra"

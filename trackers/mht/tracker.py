@@ -16,7 +16,7 @@ from ..correlation.fourier import Spectra, hann_window, label_spectrum, spectra_
 from ..correlation.histograms import CELL
 from ..correlation.resampling import Floats, bicubic, resample
 from .bacf import solve_filter
-from .endmembers import find_endmembers
+from .endmembers import library_endmembers, own_endmembers
 from .library import Library
 from .peaks import refined_peaks
 from .simplex import Simplex
@@ -40,7 +40,7 @@ class Pose(NamedTuple):
 
 
 class Mht(Tracker):
-    """`library` is a file of spectra from the video's sensor. Without it, the first box gives the endmembers."""
+    """`library` is a file of spectra from the video's sensor. Without one, the first frame gives them."""
 
     def __init__(self, library: str | Path | None = None) -> None:
         self.library = None if library is None else Library(Path(str(library)).expanduser())
@@ -61,8 +61,7 @@ class Mht(Tracker):
         self.label = label_spectrum((self.cells, self.cells), math.sqrt(support.prod()) * LABEL_WIDTH)
         self.window = hann_window((self.cells, self.cells))
 
-        atoms = self.library.atoms(len(planes)) if self.library else None
-        self.simplex = Simplex(find_endmembers(_spectra_inside(planes, box), atoms))
+        self.simplex = Simplex(self._endmembers(planes, box))
         self.weights = np.full(2, 0.5, np.float32)
         self.model = self._features(planes, *self._patch(self.pose))
         self._train()
@@ -83,6 +82,13 @@ class Mht(Tracker):
             model += RATE * (seen - model)
         self._train()
         return self._box(joint)
+
+    def _endmembers(self, planes: Floats, box: Box) -> NDArray:
+        if self.library:
+            return library_endmembers(_spectra_inside(planes, box), self.library.atoms(len(planes)))
+        # The box's own vertices would leave the background no material.
+        top, left, side = self._patch(self.pose)
+        return own_endmembers(_spectra_inside(planes, Box(left, top, side, side)))
 
     def _patch(self, pose: Pose) -> tuple[int, int, int]:
         """The top, left and side of the window in the frame."""
