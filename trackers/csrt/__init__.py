@@ -1,16 +1,48 @@
 """OpenCV's CSRT (Lukežič et al., CVPR 2017)."""
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from ...datasets import Box, Frame
 from ..base import Tracker
+from ..parts.crop import kept_in_frame
+
+LEAST_SIDE = 4
+MOST_ASPECT = 20
+GROWTH = 2  # that a target must have room for
 
 
 class Csrt(Tracker):
+    """OpenCV takes whole pixels, and raises on a box that is tiny, very thin or barely in the frame.
+
+    So it follows the nearest box that it accepts, and the first box moves and grows with that one.
+    """
+
     def init(self, frame: Frame, box: Box) -> None:
+        height, width = frame.rgb.shape[:2]
+        self.box, self.followed = box, _accepted(box, height, width)
+        # OpenCV limits a box's width by the frame's height, and the reverse, so a long one gets a square.
+        side = max(height, width)
+        cramped = GROWTH * box.w > height < width or GROWTH * box.h > width < height
+        self.padding = (0, side - height, 0, side - width) if cramped else (0, 0, 0, 0)
         self.tracker = cv2.TrackerCSRT.create()
-        self.tracker.init(cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2BGR), [round(value) for value in box])
+        self.tracker.init(self._picture(frame), self.followed)
 
     def update(self, frame: Frame) -> Box | None:
-        found, box = self.tracker.update(cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2BGR))
-        return Box(*box) if found else None
+        found, now = self.tracker.update(self._picture(frame))
+        if not found:
+            return None
+        centre = np.add(self.box.centre, Box(*now).centre) - self.followed.centre
+        return Box.around(*centre, *np.multiply(self.box[2:], now[2:]) / self.followed[2:])
+
+    def _picture(self, frame: Frame) -> NDArray:
+        bgr = cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2BGR)
+        return cv2.copyMakeBorder(bgr, *self.padding, cv2.BORDER_REPLICATE) if any(self.padding) else bgr
+
+
+def _accepted(box: Box, height: int, width: int) -> Box:
+    least = max(LEAST_SIDE, max(min(box.w, width), min(box.h, height)) / MOST_ASPECT)
+    x, y, w, h = map(round, kept_in_frame(box, (height, width), least))
+    x, y = min(x, width - LEAST_SIDE), min(y, height - LEAST_SIDE)
+    return Box(max(x, LEAST_SIDE - w), max(y, LEAST_SIDE - h), w, h)
