@@ -15,6 +15,7 @@ from PIL import Image
 
 from ..datasets import Box, Frame, UsageError
 from .base import Tracker
+from .loading.answers import four_numbers
 
 IMAGE_FORMS: tuple[Callable[[Any], Any], ...] = (
     Image.fromarray,
@@ -76,8 +77,7 @@ class ToGot10k(Got10kTracker):
         self.tracker.init(_frame(image), Box(*self.box.tolist()))
 
     def update(self, image: Image.Image) -> Any:
-        box = self.tracker.update(_frame(image))
-        numbers = np.full(4, np.nan) if box is None else np.fromiter(box, float)
+        numbers = np.array(four_numbers(self.tracker.update(_frame(image))))
         if np.isfinite(numbers).all():
             self.box = numbers
         return self.box

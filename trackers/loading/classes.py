@@ -76,7 +76,7 @@ def instantiate(factory: Callable[..., Any], arguments: Mapping[str, Any]) -> An
         signature.bind(**arguments)
     except TypeError as error:
         unknown = sorted(set(arguments) - set(signature.parameters))
-        if not unknown:
+        if not unknown or any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values()):
             raise UsageError(f"{name}: {error}; give it as {name}:key=value") from None
         close = difflib.get_close_matches(unknown[0], signature.parameters, n=1)
         known = f"it takes {', '.join(signature.parameters) or 'none'}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import io
 import os
 import pickle
 import signal
@@ -55,11 +56,11 @@ class Child:
     def __init__(
         self, command: list[str], environment: Mapping[str, str], folder: str | None, detached: bool
     ) -> None:
-        descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".stack")
-        self._stack = os.fdopen(descriptor, errors="replace")
-        self._stack_file, self._detached = Path(name), detached
+        self._stack: Any = io.StringIO()
+        self._stack_file: Path | None = None
+        self._detached = detached
         self._process: Any = subprocess.Popen(
-            [*command, name],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -69,7 +70,7 @@ class Child:
 
     def call(self, method: str, *arguments: Any, answer: Callable[..., Any] | None = None) -> Any:
         """`answer` replies to what the child asks meanwhile."""
-        message = method, arguments
+        message: Any = method, arguments
         while True:
             try:
                 self._process.stdin.write(pickle.dumps(message, PROTOCOL))
@@ -81,8 +82,11 @@ class Child:
                 return value
             if kind == "error":
                 raise ChildError(*value)
-            assert answer
-            message = answer(*value)
+            if kind == "stack":
+                message = self._new_stack_file()
+            else:
+                assert answer
+                message = answer(*value)
 
     def kill(self) -> None:
         """Safe to call from any thread."""
@@ -102,8 +106,15 @@ class Child:
         self._process.wait()
         self._process.stdout.close()
         self._stack.close()
-        with suppress(OSError):
-            self._stack_file.unlink()
+        if self._stack_file:
+            with suppress(OSError):
+                self._stack_file.unlink()
+
+    def _new_stack_file(self) -> str:
+        """Made only once the child is ready to open and unlink it, so that a kill leaves nothing behind."""
+        descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".stack")
+        self._stack, self._stack_file = os.fdopen(descriptor, errors="replace"), Path(name)
+        return name
 
     def _cause_of_death(self) -> ChildError:
         stack = "" if self._stack.closed else self._stack.read()
@@ -125,16 +136,11 @@ class Parent:
     """The child's end. What the tracker prints goes to standard error."""
 
     def __init__(self) -> None:
-        stack_file = Path(sys.argv.pop())
-        self._stack = stack_file.open("w")
-        with suppress(OSError):
-            stack_file.unlink()  # both ends have it open, so a kill leaves nothing behind
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        faulthandler.enable(self._stack)
         if hasattr(os, "register_at_fork"):
             # A process that the tracker forks must not hold the pipe open once this one is dead.
             os.register_at_fork(after_in_child=lambda: os.dup2(0, self._replies.fileno()))
@@ -155,6 +161,7 @@ class Parent:
         """Call the target's methods until the parent closes the pipe or dies."""
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             method, arguments = pickle.load(self._requests)
+            self._save_stacks_in(Path(self._exchange("stack", None)))
             while True:
                 try:
                     reply = "result", getattr(target, method)(*arguments)
@@ -163,6 +170,12 @@ class Parent:
                 method, arguments = self._exchange(*reply)
         with suppress(OSError):
             self._replies.close()
+
+    def _save_stacks_in(self, file: Path) -> None:
+        self._stack = file.open("w")
+        with suppress(OSError):
+            file.unlink()  # both ends have it open
+        faulthandler.enable(self._stack)
 
     def _exchange(self, kind: str, value: Any) -> Any:
         self._replies.write(pickle.dumps((kind, value), PROTOCOL))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import io
 import os
 import sys
 from collections.abc import Iterable
@@ -12,7 +14,7 @@ from typing import Any
 
 from .sources import OWN_PACKAGE, file_hash, library_folders
 
-SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/run/")
+SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/run/user/")
 
 
 class Reads:
@@ -26,6 +28,8 @@ class Reads:
         self._ignored = (*library_folders(), *SYSTEM_FOLDERS)
         if hasattr(sys, "addaudithook"):  # from Python 3.8
             sys.addaudithook(self._audit)
+        else:
+            self._watch_open()
         cached_code = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
@@ -57,6 +61,15 @@ class Reads:
         hashes = {path: file_hash(path) for path in paths if self._is_input(path)}
         self._new.clear()
         return hashes
+
+    def _watch_open(self) -> None:
+        plain_open = io.open
+
+        def watched_open(file: Any, mode: str = "r", *arguments: Any, **keywords: Any) -> Any:
+            self._audit("open", (file, mode, os.O_RDWR if set(mode) & set("wax+") else os.O_RDONLY))
+            return plain_open(file, mode, *arguments, **keywords)
+
+        builtins.open = io.open = watched_open  # type: ignore[assignment]
 
     def _is_input(self, path: str) -> bool:
         metadata = any(part in path for part in ("__pycache__", ".egg-info", ".dist-info", "matplotlib"))

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import hashlib
 import inspect
-import math
 import os
 import platform
 import re
@@ -20,7 +18,9 @@ from types import ModuleType
 from typing import Any
 
 from ...datasets import Box, Frame
+from .answers import four_numbers
 from .classes import adapt, find_factory, find_module, instantiate
+from .footprint import parameter_count, peak_memory
 from .fresh import FreshTrackers, seed_everything
 from .process import ChildError
 from .reads import Reads
@@ -28,7 +28,7 @@ from .sources import OWN_PACKAGE, WEIGHT_SUFFIXES, Sources, file_hash
 
 SEEDED_LIBRARIES = ("numpy", "cv2", "torch")
 INPUT_KEY = re.compile(r"weight|checkpoint|ckpt|model|backbone|config|cfg|library", re.IGNORECASE)
-LOST = (math.nan,) * 4
+PLAIN = (bool, int, float, str)  # not their subclasses, such as an enum that only this process can unpickle
 
 
 class Session:
@@ -74,12 +74,13 @@ class Session:
         cuda = torch.cuda if torch and torch.cuda.is_initialized() else None
         return {
             "source_files": self._sources.files,
-            "defaults": {p.name: p.default for p in parameters if isinstance(p.default, (int, float, str))},
+            "code_hash": self._sources.code_hash(),
+            "defaults": {p.name: p.default for p in parameters if type(p.default) in PLAIN},
             "built_once": self._fresh.copies,
-            "parameter_count": _parameter_count(torch) if torch and not self._may_copy else None,
+            "parameter_count": parameter_count(torch) if torch and not self._may_copy else None,
             "gpu": cuda.get_device_name() if cuda else None,
             "gpu_peak_bytes": cuda.max_memory_allocated() if cuda else None,
-            "peak_bytes": _peak_memory(),
+            "peak_bytes": peak_memory(),
         }
 
     def start(self, seed: int) -> None:
@@ -100,7 +101,7 @@ class Session:
         if torch and torch.cuda.is_initialized():
             torch.cuda.synchronize()
         seconds = perf_counter() - started - (frames.waited - waited)
-        return box or _four_numbers(answer), seconds
+        return box or four_numbers(answer), seconds
 
     def new_reads(self, frame_files: Iterable[str]) -> dict[str, str]:
         while self._reads.imported:  # a module that is imported late may have been edited meanwhile
@@ -133,7 +134,7 @@ class Session:
             "data": {name: file_hash(path) for name, path in sorted(self._data_files().items())},
             "libraries": versions,
             "device": "cuda" if torch and torch.cuda.is_available() else "cpu",
-            "precision": precision if isinstance(precision, str) else None,
+            "precision": precision if type(precision) is str else None,
         }
 
 
@@ -152,41 +153,10 @@ def _given_files(key: str, value: Any) -> list[Path]:
         return [path for item in value for path in _given_files(key, item)]
     if not isinstance(value, (str, Path)) or not 0 < len(str(value)) < 4096:
         return []
-    path = Path(value)
+    path = Path(os.path.expanduser(value))  # noqa: PTH111 (Path.expanduser raises on other text with a ~)
     if os.path.isdir(path) and INPUT_KEY.search(key):  # noqa: PTH112
         return sorted(
             file for file in path.rglob("*") if file.name.endswith(WEIGHT_SUFFIXES) and file.is_file()
         )
     wanted = INPUT_KEY.search(key) or path.name.endswith(WEIGHT_SUFFIXES)
     return [path] if wanted and os.path.isfile(path) else []  # noqa: PTH113 (as in sources.py)
-
-
-def _four_numbers(answer: Any) -> tuple[float, ...]:
-    if answer is None:
-        return LOST
-    try:
-        values = answer.reshape(-1).tolist() if hasattr(answer, "reshape") else answer
-        box = () if isinstance(values, (str, bytes, dict, set)) else tuple(map(float, values))
-    except (TypeError, ValueError):
-        box = ()
-    if len(box) != 4 or math.inf in box or -math.inf in box:
-        raise TypeError(f"update returned {answer!r:.80}, not four finite numbers (x, y, w, h) or None")
-    return box
-
-
-def _parameter_count(torch: Any) -> int | None:
-    """Of every network in the process, since a tracker may keep one in a cache or a global."""
-    gc.collect()
-    networks = [thing for thing in gc.get_objects() if issubclass(type(thing), torch.nn.Module)]
-    sizes = {weight.data_ptr(): weight.numel() for network in networks for weight in network.parameters()}
-    return sum(sizes.values()) or None
-
-
-def _peak_memory() -> int | None:
-    """This process's largest resident size, in bytes."""
-    if sys.platform == "win32":
-        return import_module("psutil").Process().memory_info().peak_wset if find_spec("psutil") else None
-    if sys.platform == "linux":  # where getrusage also counts the process that started this one
-        return 1024 * int(Path("/proc/self/status").read_bytes().split(b"VmHWM:")[1].split()[0])
-    resource = import_module("resource")
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

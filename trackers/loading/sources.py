@@ -9,6 +9,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
@@ -51,6 +52,7 @@ class Sources:
     libraries: set[str] = field(default_factory=set)
     _weight_names: set[tuple[str, Path]] = field(default_factory=set)
     _seen: set[str] = field(default_factory=set)
+    _syntax: dict[Path, str] = field(default_factory=dict)
 
     def follow(self, names: Iterable[str]) -> None:
         """Add these modules and all that they import, inside functions too."""
@@ -71,6 +73,13 @@ class Sources:
                 self.files[name] = spec.origin
                 waiting += self._read(Path(spec.origin), spec.parent or "")
 
+    def code_hash(self) -> str:
+        """Of the files' syntax, which comments and layout do not change."""
+        code = sorted(
+            (name, self._syntax.get(Path(path)) or file_hash(path)) for name, path in self.files.items()
+        )
+        return hashlib.sha256(repr(code).encode()).hexdigest()
+
     def weight_files(self) -> dict[str, str]:
         """The weight files that the source names, beside it or from the current folder."""
         return {
@@ -82,11 +91,15 @@ class Sources:
         }
 
     def _read(self, path: Path, package: str) -> Iterator[str]:
+        if path.suffix != ".py":
+            return
         try:
-            nodes = ast.walk(ast.parse(path.read_bytes())) if path.suffix == ".py" else iter(())
+            tree = ast.parse(path.read_bytes())
         except SyntaxError:  # in a module that is never imported, or the import would have failed
             return
-        for node in nodes:
+        with suppress(RecursionError):  # such as a sum of a thousand terms: its bytes are hashed instead
+            self._syntax[path] = ast.dump(tree)
+        for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.level <= len(package.split(".")) * bool(package):
