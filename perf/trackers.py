@@ -1,14 +1,11 @@
 """Speed and memory of the built-in networks, and what the fractional order changes.
 
-python perf/trackers.py [capsule|memory|transt|overfit|order ...]
+python perf/trackers.py [capsule|memory|overfit|order ...]
 """
 
-import runpy
 import statistics
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -24,8 +21,6 @@ from trackbench.trackers.training.clips import GeneratedClips
 from trackbench.trackers.training.examples import Examples
 from trackbench.trackers.training.optimisers import Optimiser
 from trackbench.trackers.training.recipes import recipe_for
-from trackbench.trackers.transt.tracker import Transt, build_network
-from trackbench.trackers.weights.tensors import save_weights
 
 
 def nir_clip():
@@ -63,31 +58,6 @@ def memory():
         tracker.update(there_and_back[number % len(there_and_back)])
         if number in (1000, 5000, 10_000):
             print(f"ours after {number} frames: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
-
-
-def transt():
-    """The plain run has separate batch norms, contiguous maps and attention written out."""
-    frames, box = nir_clip()
-    plain = build_network("full").eval()
-    fill = runpy.run_path(Path(__file__).parent.parent / "tests/trackers/reference/fill.py")["fill"]
-    plain.load_state_dict(fill(plain.state_dict()))
-    with tempfile.TemporaryDirectory() as folder:
-        weights = Path(folder, "stand-in.safetensors")
-        save_weights(weights, plain.state_dict(), {})
-        trackers = {name: Transt(weights, precision=name) for name in ("float32", "bfloat16")}
-        trackers["plain"] = Transt(weights)
-    for module in plain.modules():
-        if isinstance(module, Attention):
-            module.train().dropout = 0  # the path that writes all heads out at once
-    plain.backbone[0].body.conv1.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
-    trackers["plain"].network = plain
-    torch.set_num_threads(2)
-    rounds = [
-        {name: frames_per_second(each, frames[:7], box) for name, each in trackers.items()} for _ in range(5)
-    ]
-    speeds = {name: statistics.median(each[name] for each in rounds) for name in trackers}
-    for name, speed in speeds.items():
-        print(f"TransT, {name}: {1000 / speed:.0f} ms a frame, {speed / speeds['plain']:.2f}× the plain run")
 
 
 def overfit():
@@ -132,6 +102,6 @@ def order():
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (capsule, memory, transt, overfit, order)}
+    jobs = {job.__name__: job for job in (capsule, memory, overfit, order)}
     for name in sys.argv[1:] or jobs:
         jobs[name]()

@@ -7,7 +7,10 @@ from .evaluation import Evaluation, TrackerScores
 
 
 def common_names(evaluations: Sequence[Evaluation]) -> dict[str, str]:
-    """By label: `siamban` for `siamban.otb` and `siamban.vot`, unless they meet on one dataset."""
+    """By label: `siamban` for `siamban.otb` and `siamban.vot`, unless they meet on one dataset.
+
+    Those on the first dataset come first, in its order.
+    """
     names = {tracker.name: tracker.name for evaluation in evaluations for tracker in evaluation.trackers}
     groups = defaultdict(set)
     for tracker in (tracker for evaluation in evaluations for tracker in evaluation.trackers):

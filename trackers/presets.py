@@ -72,8 +72,8 @@ def presets_of(tracker: str) -> list[str]:
 
 def preset_for(name: str, dataset: Dataset | None) -> str:
     """A tracker's preset for this dataset, or else its general one. Any other name stays as it is."""
-    presets = presets_of(name)
-    own = (preset for preset in presets if dataset and _edition(dataset) in PRESETS[preset].datasets)
+    presets, edition = presets_of(name), None if dataset is None else _edition(dataset)
+    own = (preset for preset in presets if edition in PRESETS[preset].datasets)
     return next(own, presets[0] if presets else name)
 
 

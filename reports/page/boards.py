@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..evaluation import Evaluation
+from ..lineup import common_names
 from ..metrics import METRICS, curve_metric, headline, testable, within_noise
 from ..study import Board, Study
 from ..tables.ablation import ablation_tables
 from ..tables.model import Table, number, ranked
-from ..tables.overview import tracker_order
 from ..tables.quoted import QuotedRow, quoted_rows
 from ..tables.scores import attribute_table, leaderboard_table, overall
 
@@ -59,9 +59,9 @@ def board_view(study: Study, board: Board) -> BoardView:
     return BoardView(evaluation.dataset.title, key, rankings, attributes, shades, ablations, quoted, data)
 
 
-def overview(study: Study) -> list[tuple[str, list[dict[str, Any] | None]]]:
-    """Each tracker's score and interval on each board, and whether it is within noise of the best."""
-    columns = []
+def overview(study: Study) -> list[tuple[str, str, list[dict[str, Any] | None]]]:
+    """Each tracker's name and label, and on each board its score, interval and nearness to the best."""
+    columns, common = [], common_names(study.evaluations)
     for board in study.boards:
         evaluation, key = board.evaluation, headline(board.evaluation)[0]
         close = within_noise(evaluation, evaluation.trackers[0].name)
@@ -72,7 +72,9 @@ def overview(study: Study) -> list[tuple[str, list[dict[str, Any] | None]]]:
                 for rank, (tracker, score) in enumerate(zip(evaluation.trackers, scores, strict=True), 1)
             }
         )
-    return [(name, [column.get(name) for column in columns]) for name in tracker_order(study.boards)]
+    columns = [{common[label]: entry for label, entry in column.items()} for column in columns]
+    labels = {name: label for label, name in common.items()}
+    return [(name, label, [column.get(name) for column in columns]) for name, label in labels.items()]
 
 
 def _ranking(attribute: str | None, evaluation: Evaluation, key: str) -> Ranking:

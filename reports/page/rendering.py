@@ -4,6 +4,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..lineup import preset_notes
 from ..metrics import CURVES, METRICS, SIGNIFICANCE
 from ..study import Study
 from ..styles import TRUTH
@@ -46,6 +47,7 @@ def render_page(study: Study) -> str:
         interval_title=INTERVAL,
         boards=boards,
         overview=overview(study),
+        preset_notes=preset_notes(study.evaluations),
         quoted=[quoted_table(table) for table in study.quoted],
         lost={"overlap": LOST_OVERLAP, "frames": LOST_FRAMES},
     )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ..lineup import common_names, preset_notes
 from ..metrics import METRICS, headline
 from ..study import Board, Study
 from .model import MISSING, Cell, Column, Table, ranked
@@ -9,13 +10,9 @@ from .quoted import QuotedRow, quoted_rows
 from .scores import overall, protocol_name, speed_cell, speed_notes
 
 
-def tracker_order(boards: list[Board]) -> list[str]:
-    """Those on the first dataset in its order, then those that only later datasets have."""
-    return list(dict.fromkeys(tracker.name for board in boards for tracker in board.evaluation.trackers))
-
-
 def overview_table(study: Study) -> Table:
-    names = tracker_order(study.boards)
+    common = common_names(study.evaluations)
+    names = list(dict.fromkeys(common.values()))
     quoted: dict[tuple[str, str], dict[Board, QuotedRow]] = defaultdict(dict)
     for board in study.boards:
         for row in quoted_rows(study.quoted_for(board)):
@@ -26,7 +23,7 @@ def overview_table(study: Study) -> Table:
     columns = [Column.of_text("Tracker", [*names, *(f"{name} {daggers[source]}" for source, name in quoted)])]
     for board in study.boards:
         evaluation = board.evaluation
-        found = {tracker.name: tracker for tracker in evaluation.trackers}
+        found = {common[tracker.name]: tracker for tracker in evaluation.trackers}
         measured = {
             METRICS[key]: ranked(overall(evaluation, found.get(name), key) for name in names)
             for key in headline(evaluation)
@@ -38,6 +35,7 @@ def overview_table(study: Study) -> Table:
             columns.append(Column(title, cells, group=evaluation.dataset.title))
 
     notes = speed_notes([tracker for evaluation in study.evaluations for tracker in evaluation.trackers])
+    notes += preset_notes(study.evaluations)
     notes += [
         f"{dagger} Quoted from {source}; not measured here, and not ranked."
         for source, dagger in daggers.items()

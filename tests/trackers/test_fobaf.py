@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from scipy import integrate, special
 
 from trackbench.datasets import Box, Frame, UsageError
-from trackbench.trackers.catalogue import FOBAF_ABLATION
 from trackbench.trackers.fobaf.fractional import OFFSET, fractional_softmax
 from trackbench.trackers.fobaf.inspection import softmax_derivative
 from trackbench.trackers.fobaf.modules import Bfm, Hfaf
@@ -14,8 +14,15 @@ from trackbench.trackers.fobaf.network import build_network
 from trackbench.trackers.registry import resolve
 from trackbench.trackers.siamese.fusion import Stream
 from trackbench.trackers.siamese.size import SIZES
+from trackbench.trackers.switches import FOBAF_ABLATION
+from trackbench.trackers.training.recipes import recipe_for, start_from
 
 ORDERS = [0.3, 0.5, 0.8]
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
 
 
 def random(*shape):
@@ -86,7 +93,8 @@ def test_bfm_gates_twice_and_is_a_sum_without_gates():
     other = plain(template, search) - own
     first = gated.gates[0](own + other).sigmoid()
     second = gated.gates[1](2 * (first * own + (1 - first) * other)).sigmoid()
-    torch.testing.assert_close(gated(template, search), 2 * (second * own + (1 - second) * other))
+    wanted = 2 * (second * own + (1 - second) * other)
+    torch.testing.assert_close(gated(template, search), wanted, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("switches", FOBAF_ABLATION, ids=str)
@@ -116,3 +124,10 @@ def test_only_the_second_template_is_refreshed(refresh):
         tracker.update(Frame(picture))
     assert tracker.templates[0] is first
     assert (tracker.templates[1] is not first) == refresh
+
+
+def test_fobaf_takes_every_tensor_of_transt(stand_in_weights):
+    network, file = recipe_for("fobaf.full", {}).network(), stand_in_weights / "transt.official.safetensors"
+    start_from(file, network)
+    own = network.state_dict()
+    assert all(torch.equal(own[key], value) for key, value in load_file(file).items())

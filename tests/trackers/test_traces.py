@@ -2,15 +2,14 @@
 
 from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 import pytest
 import torch
 
-from trackbench.datasets import Box, Frame
+from trackbench.datasets import Box, Frame, UsageError
 from trackbench.datasets.decode import read_picture
-from trackbench.trackers.pysot.tracker import PysotTracker
+from trackbench.trackers.parts.crop import Region, mean_colour, side_with_context
 from trackbench.trackers.registry import resolve
 from trackbench.trackers.stark.search import View
 from trackbench.trackers.weights.published import PUBLISHED
@@ -85,7 +84,7 @@ def test_keys_are_the_authors(name, authors_shapes):
     checkpoint = PUBLISHED[name]
     layout = checkpoint.layouts[name == "siamgat.got10k"]
     with torch.device("meta"):
-        state = resolve_name(f"trackbench.trackers{checkpoint.network}")(**layout).state_dict()
+        state = checkpoint.build(layout).state_dict()
     assert {key: tuple(value.shape) for key, value in state.items()} == authors_shapes(name)
 
 
@@ -100,6 +99,16 @@ def test_tracking_matches_the_trace(spec, suffix):
         np.testing.assert_allclose(scores, trace[f"scores{suffix}"], atol=1e-4, rtol=0)
 
 
+@pytest.mark.parametrize(
+    ("name", "suffix", "context"), [("template", "", 1), ("template_b", "_b", 1), ("search", "", 3)]
+)
+def test_transts_crops_are_the_authors(name, suffix, context):
+    box, wanted = first_box(suffix), golden("transt.official")[name]
+    region = Region.around(*box.centre, side_with_context(box.w, box.h, context))
+    crop = region.crop(FRAMES[name == "search"].rgb, len(wanted), mean_colour(FRAMES[0].rgb))
+    assert np.abs(crop.astype(int) - wanted).max() <= 1
+
+
 def test_starks_padding_is_the_authors():
     for name, frame, factor in (("template", FRAMES[0], 2), ("search", FRAMES[1], 5)):
         wanted = golden("stark_s50.general")[f"{name}_mask"]
@@ -108,8 +117,54 @@ def test_starks_padding_is_the_authors():
 
 def test_by_default_the_first_box_is_shifted_as_in_the_benchmark_scripts():
     tracker, (x, y, w, h) = resolve("siamgat.otb").create(), first_box()
-    assert isinstance(tracker, PysotTracker)
     tracker.init(FRAMES[0], Box(x - 0.5, y - 0.5, w, h))
     np.testing.assert_allclose(
         tracker.update(FRAMES[1]), golden("siamgat.otb:shift=0")["boxes"][0], atol=0.01
     )
+
+
+@pytest.mark.parametrize(
+    ("spec", "limit"),
+    [
+        ("siamban.otb:shift=0", 0.08),
+        ("siamcar.otb:shift=0", 0.12),
+        ("siamgat.otb:shift=0", 0.45),
+        ("siamrpnpp.vot:shift=0", 0.08),
+        ("stark_st50.general", 0.45),
+        ("ostrack.noce", 0.12),
+        ("transt.official", 0.2),
+    ],
+)
+def test_the_fast_mode_stays_near_the_trace(spec, limit):
+    """`limit` is the RMS error over each map's own spread. Untrained attention magnifies rounding."""
+    _, _, raw = follow(f"{spec}:precision=bfloat16", frames=FRAMES[:2])
+    for name, output in raw.items():
+        wanted = golden(spec)[f"raw_{name}"]
+        if wanted.size > 4:
+            assert 1e-3 < np.sqrt(np.mean((output - wanted) ** 2)) / wanted.std() < limit
+        elif name == "pred_boxes":
+            np.testing.assert_allclose(output, wanted.squeeze(), atol=0.05)
+
+
+def test_the_fast_mode_eliminates_nearly_the_same_tokens():
+    tracker, kept = resolve("ostrack:precision=bfloat16").create(), []
+    tracker.init(FRAMES[0], first_box())
+    with tracker.network.backbone.blocks[3].register_forward_hook(
+        lambda *call: kept.extend(call[2][1].tolist())
+    ):
+        tracker.update(FRAMES[1])
+    assert len(kept) == 180
+    assert len(set(kept) & set(golden("ostrack.general")["raw_removed_0"])) < 5
+
+
+@pytest.mark.parametrize("name", ["siamgat", "stark_s50"])
+def test_a_search_region_without_a_pixel_of_the_frame_gives_a_box(name):
+    tracker = resolve(name).create()
+    tracker.init(FRAMES[0], Box(900, -700, 20, 20))
+    assert np.isfinite(tracker.update(FRAMES[1])).all()
+
+
+@pytest.mark.parametrize("spec", ["stark_st50:interval=0", "siamgat:rounding=no", "siamban:window=wide"])
+def test_a_mistyped_value_is_refused(spec):
+    with pytest.raises(UsageError, match=spec.partition(":")[2].partition("=")[0]):
+        resolve(spec).create()

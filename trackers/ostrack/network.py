@@ -49,7 +49,7 @@ class Block(nn.Module):
         )
 
     def forward(self, tokens: Tensor, cells: Tensor, eliminate: bool) -> tuple[Tensor, Tensor]:
-        """`cells` numbers the search tokens that remain. Those that the target's centre heeds least may go."""
+        """`cells` numbers the remaining search tokens. Those that the target's centre heeds least may go."""
         dtype = self.attn.qkv.weight.dtype
         change, query, key = self.attn(self.norm1(tokens).to(dtype))
         tokens = tokens + change

@@ -83,7 +83,7 @@ class PysotTracker(Tracker):
         return torch.from_numpy(picture[None]).flip(-1).to(default_device())
 
     def shape_penalty(self, w: NDArray, h: NDArray) -> NDArray:
-        """1 for the target's present size in crop pixels, and less the more the scale or the ratio changes."""
+        """1 for the target's present size in crop pixels, and less for a change of scale or ratio."""
         scale = side_with_context(w, h, TEMPLATE_CONTEXT) / TEMPLATE
         ratio = w / h * self.box.h / self.box.w
         return np.exp(-self.penalty * (np.maximum(scale, 1 / scale) * np.maximum(ratio, 1 / ratio) - 1))

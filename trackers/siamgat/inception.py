@@ -23,7 +23,7 @@ def _unit(inputs: int, outputs: int, kernel: Kernel, stride: int = 1, padded: bo
 
 
 class Mixed(nn.Module):
-    """`branches` lists each unit's outputs and kernel. Without `pooled` channels, the block halves the grid."""
+    """`branches` lists each unit's outputs and kernel. Without `pooled` channels, it halves the grid."""
 
     def __init__(self, inputs: int, branches: Branches, pooled: int = 0) -> None:
         super().__init__()

@@ -36,7 +36,7 @@ class SiamGatNetwork(nn.Module):
         self.car_head, self.attention = CarHead(), GraphAttention(biased)
 
     def template(self, crop: Tensor, rows: slice, columns: slice) -> tuple[Tensor, Tensor]:
-        """1×256×169 keys and values. Cells outside these rows and columns are blanked, but still attended to."""
+        """1×256×169 keys and values. Cells outside these rows and columns are blanked, yet attended to."""
         maps = self._features(crop)
         target = torch.zeros_like(maps)
         target[..., rows, columns] = maps[..., rows, columns]

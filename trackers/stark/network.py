@@ -29,54 +29,52 @@ class Outputs(NamedTuple):
     confidence: Tensor | None
 
 
-class Layer(nn.Module):
-    """Self-attention, in the decoder also attention to the encoder's tokens, and a feed-forward block."""
-
-    def __init__(self, decoder: bool) -> None:
+class EncoderLayer(nn.Module):
+    def __init__(self) -> None:
         super().__init__()
         self.self_attn = Attention(WIDTH, HEADS)
-        self.multihead_attn = Attention(WIDTH, HEADS) if decoder else None
         self.linear1, self.linear2 = nn.Linear(WIDTH, FEED_FORWARD), nn.Linear(FEED_FORWARD, WIDTH)
         self.norm1, self.norm2 = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
-        self.norm3 = nn.LayerNorm(WIDTH) if decoder else None
 
-    def encode(self, tokens: Tensor, code: Tensor, keys: Tensor) -> Tensor:
-        """`keys` are the numbers of the tokens that may be attended to."""
-        tokens = self.norm1(tokens + self.self_attn(tokens, code, tokens[:, keys], code[keys]))
-        return self.norm2(self._fed_forward(tokens))
+    def forward(self, tokens: Tensor, code: Tensor, keys: Tensor, key_code: Tensor) -> Tensor:
+        tokens = self.norm1(tokens + self.self_attn(tokens, code, keys, key_code))
+        return self.norm2(self.fed_forward(tokens))
 
-    def decode(self, token: Tensor, code: Tensor, memory: Tensor, memory_code: Tensor) -> Tensor:
-        assert self.multihead_attn and self.norm3
-        token = self.norm1(token + self.self_attn(token, code, token, code))
-        token = self.norm2(token + self.multihead_attn(token, code, memory, memory_code))
-        return self.norm3(self._fed_forward(token))
-
-    def _fed_forward(self, tokens: Tensor) -> Tensor:
+    def fed_forward(self, tokens: Tensor) -> Tensor:
         return tokens + self.linear2(self.linear1(tokens).relu_())
 
 
-class Stack(nn.Module):
-    def __init__(self, decoder: bool) -> None:
+class DecoderLayer(EncoderLayer):
+    def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(Layer(decoder) for _ in range(LAYERS))
-        self.norm = nn.LayerNorm(WIDTH) if decoder else nn.Identity()
+        self.multihead_attn, self.norm3 = Attention(WIDTH, HEADS), nn.LayerNorm(WIDTH)
+
+    def forward(self, tokens: Tensor, code: Tensor, keys: Tensor, key_code: Tensor) -> Tensor:
+        tokens = self.norm1(tokens + self.self_attn(tokens, code, tokens, code))
+        tokens = self.norm2(tokens + self.multihead_attn(tokens, code, keys, key_code))
+        return self.norm3(self.fed_forward(tokens))
 
 
 class Transformer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.encoder, self.decoder = Stack(decoder=False), Stack(decoder=True)
+        self.encoder, self.decoder = (
+            nn.ModuleDict({"layers": nn.ModuleList(layer() for _ in range(LAYERS))})
+            for layer in (EncoderLayer, DecoderLayer)
+        )
+        self.decoder["norm"] = nn.LayerNorm(WIDTH)
 
     def forward(self, crops: list[Encoded], query: Tensor) -> tuple[Tensor, Tensor]:
         """The encoder's tokens and the decoder's one. Padding is left out of the keys, but still queries."""
         tokens, code = torch.cat([each.tokens for each in crops], 1), torch.cat([each.code for each in crops])
-        keys = torch.cat([each.visible for each in crops]).nonzero()[:, 0]
-        for layer in self.encoder.layers:
-            tokens = layer.encode(tokens, code, keys)
-        target, memory = torch.zeros_like(query[None]), (tokens[:, keys], code[keys])
-        for layer in self.decoder.layers:
-            target = layer.decode(target, query, *memory)
-        return tokens, self.decoder.norm(target)
+        visible = torch.cat([each.visible for each in crops]).nonzero()[:, 0]
+        target, key_code = torch.zeros_like(query[None]), code[visible]
+        for layer in self.encoder["layers"].children():
+            tokens = layer(tokens, code, tokens[:, visible], key_code)
+        memory = tokens[:, visible]
+        for layer in self.decoder["layers"].children():
+            target = layer(target, query, memory, key_code)
+        return tokens, self.decoder["norm"](target)
 
 
 class StarkNetwork(nn.Module):

@@ -1,9 +1,8 @@
 """Checks a user's checkpoint and puts it in the weight store."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from torch import Tensor, nn
@@ -103,26 +102,19 @@ def _named_by_path(file: Path, names: set[str]) -> str | None:
 
 
 def _published_network(name: str, file: Path, state: Mapping[str, Tensor]) -> tuple[Any, nn.Module]:
-    """The layout whose keys are nearest to the file's. A file that is exactly a related model's is refused."""
+    """The layout whose keys are nearest to the file's, with its network."""
     checkpoint = PUBLISHED[name]
-    _, layout, network = nearest = min(_misfits(name, state), key=lambda found: found[0])
-    relatives = {
-        str(other.layouts): other_name
-        for other_name, other in reversed(PUBLISHED.items())
-        if other.network == checkpoint.network and other.layouts != checkpoint.layouts
+    related = {other: one for other, one in PUBLISHED.items() if one.network == checkpoint.network}
+    owners = {
+        str(layout): (other, layout) for other in reversed(related) for layout in related[other].layouts
     }
-    for relative in relatives.values() if nearest[0] else ():
-        if any(misfit == 0 for misfit, _, _ in _misfits(relative, state)):
-            raise InputError(f"{file} has the tensors of {relative}, not those of {name}")
+    networks = [(other, layout, checkpoint.build(layout)) for other, layout in owners.values()]
+    other, layout, network = min(
+        networks, key=lambda found: len(_tensors(found[2].state_dict()) ^ _tensors(state))
+    )
+    if layout not in checkpoint.layouts and _tensors(network.state_dict()) <= state.keys():
+        raise InputError(f"{file} has the tensors of {other}, not those of {name}")
     return layout, network
-
-
-def _misfits(name: str, state: Mapping[str, Tensor]) -> Iterator[tuple[int, Any, nn.Module]]:
-    """For each layout: how many keys it and the file do not share, the layout, and its network."""
-    build = resolve_name(__package__.rpartition(".")[0] + PUBLISHED[name].network)
-    for layout in PUBLISHED[name].layouts:
-        network = build(**layout)
-        yield len(_tensors(network.state_dict()) ^ _tensors(state)), layout, network
 
 
 def _tensors(state: Mapping[str, Tensor]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 FILE, FOLDER = "https://drive.google.com/file/d/", "https://drive.google.com/drive/folders/"
@@ -19,6 +20,9 @@ class Checkpoint:
     network: str
     layouts: tuple[Mapping[str, Any], ...] = ({},)
     exact: bool = True
+
+    def build(self, layout: Mapping[str, Any]) -> Any:
+        return resolve_name(__package__.rpartition(".")[0] + self.network)(**layout)
 
 
 def _siamban(folder: str, key: str) -> Checkpoint:
