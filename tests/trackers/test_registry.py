@@ -95,6 +95,7 @@ def test_families_and_variants_get_the_weights_that_they_name(tmp_path, monkeypa
     variants = {"plain": {"tracker": "ours", "hfbe": False}, "rival": {"tracker": "transt"}}
     assert resolve("plain:sip=false", variants).weights.stem == "ours-no-hfbe"
     assert (resolve("transt").label, resolve("rival", variants).label) == ("transt.compact", "rival.compact")
+    assert resolve("transt:window=0.3").renamed("TransT").label == "TransT.compact"
     save_file({"w": np.zeros(1)}, tmp_path / "transt.official.safetensors")
     assert resolve("transt").label == Path(resolve("transt").weights).stem == "transt.official"
 

@@ -43,9 +43,7 @@ def resolve(tracker: Any, variants: Variants | None = None) -> TrackerSpec:
         base, inline = parse_spec(variant.pop("tracker"))
         settings = {**inline, **variant, **settings}
     spec = _configure(_look_up(base, unused), settings)
-    label = name if name in (variants or {}) else spec.label
-    if label != spec.label and spec.label.endswith(".compact") and "compact" not in label:
-        label += ".compact"  # a compact model's score must not pass for the authors'
+    label = spec.renamed(name).label if name in (variants or {}) else spec.label
     shown = {key: value for key, value in given.items() if key != "python"}
     return replace(spec, label=join_spec(label, shown), aliases=(join_spec(name, given),))
 

@@ -41,6 +41,13 @@ class TrackerSpec:
         label = join_spec(name, {**shown, **parameters})
         return replace(self, label=label, parameters={**self.parameters, **parameters}, aliases=())
 
+    def renamed(self, label: str) -> "TrackerSpec":
+        """A compact model stays marked as one: its score must not pass for the authors'."""
+        if parse_spec(self.label)[0].endswith(".compact") and "compact" not in label:
+            name, shown = parse_spec(label)
+            return replace(self, label=join_spec(f"{name}.compact", shown), aliases=(label,))
+        return replace(self, label=label, aliases=())
+
     def with_preset(self, name: str) -> "TrackerSpec":
         """Weights and parameters that the user gave take the place of the preset's."""
         parameters = {**PRESETS[name].parameters, **self.parameters}
