@@ -21,7 +21,7 @@ def test_a_resized_patch_is_pillows_on_a_mirrored_copy(top, left, side, size):
     patch = np.pad(plane, 120, "edge")[120 + top :, 120 + left :][:side, :side]
     mirrored = Image.fromarray(np.pad(patch, 2 * side, "symmetric"))
     expected = mirrored.resize((size, size), Image.Resampling.BICUBIC, [2 * side] * 2 + [3 * side] * 2)
-    matrix = bicubic(side, size)
+    matrix = bicubic(side, size, 4)
     np.testing.assert_allclose(resample(plane[None], matrix, matrix, top, left)[0], expected, atol=1e-5)
 
 

@@ -13,6 +13,7 @@ from trackbench.trackers.mht.endmembers import clsunsal, hysime, library_endmemb
 from trackbench.trackers.mht.peaks import refined_peaks
 from trackbench.trackers.mht.simplex import Simplex
 from trackbench.trackers.mht.sshmg import sshmg
+from trackbench.trackers.mht.window import Window, window_features
 
 
 @pytest.fixture
@@ -41,6 +42,22 @@ def test_sshmg(rng, order):
     errors = np.abs(sshmg(patch) - expected)
     assert np.quantile(errors, 0.9) < 1e-6
     assert errors.max() < 0.05
+
+
+@pytest.mark.parametrize(
+    "window",
+    [Window(-70, -60, 160), Window(-33, 10, 100), Window(15, -30, 50), Window(90, -400, 120)],
+    ids=str,
+)
+def test_cells_outside_the_frame_are_those_of_a_padded_frame(rng, window):
+    planes, simplex = rng.random((4, 24, 30), np.float32), Simplex(rng.random((3, 4)))
+    top, left, side = window
+    padded = np.pad(planes, ((0, 0), (400, 400), (400, 400)), "edge")
+    shares, histograms = window_features(planes, window, 25, simplex)
+    expected = window_features(padded, Window(top + 400, left + 400, side), 25, simplex)
+    np.testing.assert_allclose(shares, expected[0], atol=1e-5)
+    # A gradient along the repeated border is rounding noise, whose sign can decide the spatial bin.
+    np.testing.assert_allclose(histograms[36:], expected[1][36:], atol=1e-3)
 
 
 def coordinates(point, vertices):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from .resampling import Banded, Floats, banded, resample_across
+from .resampling import ACROSS, Banded, Floats, banded, resample_across
 
 CELL, MARGIN = 4, 2
 SHARES = np.array([1, 3, 5, 7, 7, 5, 3, 1], np.float32) / 32  # bilinear, of a cell's pixels and its margins
@@ -62,4 +62,4 @@ def _pooling(cells: int) -> Banded:
     for cell in range(cells):
         matrix[cell * CELL :, cell][: len(SHARES)] = SHARES
     matrix[:, [0, -1]] *= BORDER_GAIN
-    return banded(matrix[MARGIN:-MARGIN])
+    return banded(matrix[MARGIN:-MARGIN], ACROSS)

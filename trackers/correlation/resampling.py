@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-BLOCK = 8  # outputs per matrix product: fewer waste calls, and more waste multiplications by zero
+# Outputs per matrix product, along each axis. Fewer waste calls, and more waste multiplications by zero.
+DOWN, ACROSS = 4, 16
 
 
 class Block(NamedTuple):
@@ -24,15 +25,37 @@ class Block(NamedTuple):
 Banded = tuple[Block, ...]
 
 
-def banded(matrix: NDArray) -> Banded:
+def banded(matrix: NDArray, block: int) -> Banded:
     """An inputs×outputs matrix without the zeros around its diagonal."""
     blocks = []
-    for first in range(0, matrix.shape[1], BLOCK):
-        outputs = slice(first, min(first + BLOCK, matrix.shape[1]))
+    for first in range(0, matrix.shape[1], block):
+        outputs = slice(first, min(first + block, matrix.shape[1]))
         used = np.flatnonzero(matrix[:, outputs].any(1)).tolist()
         inputs = slice(used[0], used[-1] + 1)
         blocks.append(Block(inputs, outputs, matrix[inputs, outputs].astype(np.float32)))
     return tuple(blocks)
+
+
+def near_line(matrix: Banded, start: int, length: int, margin: int) -> tuple[Banded, int, int]:
+    """The blocks within `margin` outputs of those that read a line, and the outputs left out at each end.
+
+    The inputs begin at `start` in a line of `length` pixels.
+    """
+    reading = [one for one in matrix if -one.inputs.stop < start < length - one.inputs.start] or matrix
+    low, high = reading[0].outputs.start - margin, reading[-1].outputs.stop + margin
+    kept = [one for one in matrix if one.outputs.stop > low and one.outputs.start < high]
+    first, last = kept[0].outputs.start, kept[-1].outputs.stop
+    moved = tuple(
+        Block(read, slice(out.start - first, out.stop - first), weights) for read, out, weights in kept
+    )
+    return moved, first, matrix[-1].outputs.stop - last
+
+
+def shrink(planes: Floats, factor: int) -> Floats:
+    """…×H×W by a whole factor, with the size rounded up."""
+    height, width = planes.shape[-2:]
+    down = bicubic(height, math.ceil(height / factor), DOWN, factor)
+    return resample(planes, down, bicubic(width, math.ceil(width / factor), ACROSS, factor))
 
 
 def resample(planes: Floats, down: Banded, across: Banded, top: int = 0, left: int = 0) -> Floats:
@@ -67,8 +90,8 @@ def _placed(matrix: Banded, start: int, length: int) -> Iterator[tuple[slice, sl
             yield slice(first, last), outputs, np.add.reduceat(weights, runs)
 
 
-@lru_cache(maxsize=64)
-def bicubic(inputs: int, outputs: int, step: float | None = None) -> Banded:
+@lru_cache(maxsize=256)
+def bicubic(inputs: int, outputs: int, block: int, step: float | None = None) -> Banded:
     """Keys' cubic with a = −0.5, widened when it shrinks, and mirrored at the ends.
 
     `step` is the distance between outputs, where it is not inputs / outputs.
@@ -82,4 +105,4 @@ def bicubic(inputs: int, outputs: int, step: float | None = None) -> Banded:
     taps %= 2 * inputs
     matrix = np.zeros((inputs, outputs))
     np.add.at(matrix, (np.minimum(taps, 2 * inputs - 1 - taps), np.arange(outputs)), weights / weights.sum(0))
-    return banded(matrix)
+    return banded(matrix, block)

@@ -11,7 +11,7 @@ from ...datasets import Box, Frame
 from ..base import Tracker
 from ..correlation.fourier import Spectra, hann_window, label_spectrum, peak_shift, spectra_of
 from ..correlation.histograms import CELL
-from ..correlation.resampling import Floats, bicubic, resample
+from ..correlation.resampling import Floats, shrink
 from .fhog import fhog
 
 WINDOW = 2.5  # times the target
@@ -55,8 +55,7 @@ class Kcf(Tracker):
         grey = cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2GRAY)
         if self.stride == 1:
             return grey
-        down, across = (bicubic(side, math.ceil(side / self.stride), self.stride) for side in grey.shape)
-        return resample(grey.astype(np.float32), down, across).round().clip(0, 255)
+        return shrink(grey.astype(np.float32), self.stride).round().clip(0, 255)
 
     def _features(self, grey: NDArray) -> Spectra:
         rows, columns = (

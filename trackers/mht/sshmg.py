@@ -13,7 +13,7 @@ LEAST_ENERGY = 1e-12  # keeps rounding noise in a blank block from being scaled 
 
 
 def sshmg(patch: Floats) -> Floats:
-    """(52·groups)×n×n for a bands×4n×4n patch: each group's 36 spatial channels, then its 16 spectral."""
+    """(52·groups)×h×w for a bands×4h×4w patch: each group's 36 spatial channels, then its 16 spectral."""
     if missing := -len(patch) % GROUP:
         patch = np.concatenate([patch, patch[np.arange(len(patch) - missing, len(patch)).clip(0)]])
     shape = len(patch) // GROUP, GROUP, *patch.shape[1:]
@@ -35,7 +35,7 @@ def _histograms(bands: Floats, gz: Floats) -> tuple[Floats, Floats]:
 
 
 def _blocks(cells: Floats) -> Floats:
-    """bins×n×n to (4·bins)×n×n: each cell's 2×2 block, normalised, clipped and normalised again."""
+    """bins×h×w to (4·bins)×h×w: each cell's 2×2 block, normalised, clipped and normalised again."""
     blocks = np.empty((4, *cells.shape), np.float32)
     np.stack(block_members(cells), out=blocks[..., :-1, :-1])
     blocks[..., :-1, -1] = blocks[..., :-1, -2]

@@ -1,7 +1,7 @@
 """MHT: a background-aware filter on abundances and SSHMG, each group weighted by its reliability."""
 
 import math
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,13 +14,13 @@ from ...datasets import Box, Frame, iou
 from ..base import Tracker
 from ..correlation.fourier import Spectra, hann_window, label_spectrum, spectra_of
 from ..correlation.histograms import CELL
-from ..correlation.resampling import Floats, bicubic, resample
+from ..correlation.resampling import Floats
 from .bacf import solve_filter
 from .endmembers import library_endmembers, own_endmembers
 from .library import Library
 from .peaks import refined_peaks
 from .simplex import Simplex
-from .sshmg import sshmg
+from .window import Window, window_features
 
 BASE_SIDE = 40  # a target of a larger mean side is shrunk to this
 WINDOW = 5  # times the target's mean side
@@ -29,8 +29,6 @@ LABEL_WIDTH = 1 / 16  # of the support's mean side
 RATE = 0.0023
 SCALE_STEP = 1.01
 SCALES = SCALE_STEP ** np.arange(-2, 3)
-
-Groups = tuple[Spectra, Spectra]  # abundances, and SSHMG
 
 
 class Pose(NamedTuple):
@@ -59,26 +57,26 @@ class Mht(Tracker):
         top, left = self.cells // 2 - support // 2
         self.support = slice(top, top + support[0]), slice(left, left + support[1])
         self.label = label_spectrum((self.cells, self.cells), math.sqrt(support.prod()) * LABEL_WIDTH)
-        self.window = hann_window((self.cells, self.cells))
+        self.hann = hann_window((self.cells, self.cells))
 
         self.simplex = Simplex(self._endmembers(planes, box))
         self.weights = np.full(2, 0.5, np.float32)
-        self.model = self._features(planes, *self._patch(self.pose))
+        self.model = self._features(planes, self._window(self.pose))
         self._train()
 
     def update(self, frame: Frame) -> Box:
         planes = _planes(frame.cube)
-        # Patches of small targets often coincide, and so do the chosen one and the one to train on.
-        features = cache(lambda patch: self._features(planes, *patch))
-        searched = [self._patch(self.pose._replace(scale=self.pose.scale * step)) for step in SCALES]
-        spectra = np.array([list(map(np.vecdot, self.filter, features(patch))) for patch in searched])
-        groups = fft.irfft2(spectra.swapaxes(0, 1), self.window.shape) * self.weights[:, None, None, None]
+        # Windows of small targets often coincide, and so do the chosen one and the one to train on.
+        features = cache(partial(self._features, planes))
+        searched = [self._window(self.pose._replace(scale=self.pose.scale * step)) for step in SCALES]
+        spectra = np.array([list(map(np.vecdot, self.filter, features(window))) for window in searched])
+        groups = fft.irfft2(spectra.swapaxes(0, 1), self.hann.shape) * self.weights[:, None, None, None]
         joint, *alone = self._poses(np.array([groups.sum(0), *groups]))
 
         reliabilities = np.array([self._reliability(pose, joint) for pose in alone])
         self.weights += RATE * (reliabilities / reliabilities.sum() - self.weights)
         self.pose = joint
-        for model, seen in zip(self.model, features(self._patch(joint)), strict=True):
+        for model, seen in zip(self.model, features(self._window(joint)), strict=True):
             model += RATE * (seen - model)
         self._train()
         return self._box(joint)
@@ -87,20 +85,16 @@ class Mht(Tracker):
         if self.library:
             return library_endmembers(_spectra_inside(planes, box), self.library.atoms(len(planes)))
         # The box's own vertices would leave the background no material.
-        top, left, side = self._patch(self.pose)
+        top, left, side = self._window(self.pose)
         return own_endmembers(_spectra_inside(planes, Box(left, top, side, side)))
 
-    def _patch(self, pose: Pose) -> tuple[int, int, int]:
-        """The top, left and side of the window in the frame."""
+    def _window(self, pose: Pose) -> Window:
         side = _rounded(CELL * self.cells * pose.scale)
-        return pose.row - side // 2, pose.column - side // 2, side
+        return Window(pose.row - side // 2, pose.column - side // 2, side)
 
-    def _features(self, planes: Floats, top: int, left: int, side: int) -> Groups:
-        resizing, shrinking = bicubic(side, CELL * self.cells), bicubic(CELL * self.cells, self.cells)
-        patch = resample(planes, resizing, resizing, top, left)
-        spectra = resample(patch, shrinking, shrinking).reshape(len(patch), -1).T
-        abundances = self.simplex.abundances(spectra).T.reshape(-1, *self.window.shape)
-        return spectra_of(abundances, self.window), spectra_of(sshmg(patch), self.window)
+    def _features(self, planes: Floats, window: Window) -> list[Spectra]:
+        groups = window_features(planes, window, self.cells, self.simplex)
+        return [spectra_of(group, self.hann) for group in groups]
 
     def _train(self) -> None:
         weighted = np.dstack([model * weight for model, weight in zip(self.model, self.weights, strict=True)])
@@ -108,7 +102,7 @@ class Mht(Tracker):
 
     def _poses(self, responses: NDArray) -> list[Pose]:
         """Where each of N×scales×n×n responses puts the target."""
-        heights, shifts = refined_peaks(responses.reshape(-1, *self.window.shape))
+        heights, shifts = refined_peaks(responses.reshape(-1, *self.hann.shape))
         poses = []
         for number, best in enumerate(heights.reshape(len(responses), -1).argmax(1)):
             scale = self.pose.scale * SCALES[best]
