@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any, Self
 
 from ...datasets import InputError, UsageError
+from ...datasets.progress import say
 from ...trackers.loading.process import ChildError
 from ...trackers.registry import TrackerSpec
 from .jobs import Job, Profile, Settings
 from .pool import Finished
-from .progress import say
 from .worker import OnFrames, Worker
 
 try:

@@ -34,5 +34,5 @@ def gpus() -> list[str]:
 def describe(gpu: str | None = None) -> str:
     name = platform.machine()
     with suppress(OSError, IndexError):
-        name = Path("/proc/cpuinfo").read_text().split("model name")[1].splitlines()[0].strip("\t: ")
+        name = Path("/proc/cpuinfo").read_text("utf-8").split("model name")[1].splitlines()[0].strip("\t: ")
     return ", ".join(filter(None, [gpu, f"{name} ({cores()} cores)"]))

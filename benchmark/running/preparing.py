@@ -3,20 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from ...datasets import Dataset, InputError, UsageError
 from ...trackers.registry import TrackerSpec, resolve, split_specs
 from ..arguments import Datasets, open_datasets
 from ..config import load_config
+from ..workspace import Workspace
 
 
 def find_trackers(trackers: Any) -> list[TrackerSpec]:
     """From `a,b`, a class or an instance, a list of those, or a mapping from labels to them."""
     variants = load_config().trackers
     if isinstance(trackers, Mapping):
-        specs = [replace(resolve(one, variants), label=label, aliases=()) for label, one in trackers.items()]
+        specs = [resolve(one, variants).renamed(label) for label, one in trackers.items()]
     elif isinstance(trackers, str):
         specs = [resolve(one, variants) for one in split_specs(trackers)]
     else:
@@ -39,8 +39,10 @@ def with_presets(specs: list[TrackerSpec], datasets: list[Dataset]) -> dict[str,
     return chosen
 
 
-def find_datasets(datasets: Datasets, sequences: str | Iterable[str] | None) -> list[Dataset]:
-    found = open_datasets(datasets, sequences)
+def find_datasets(
+    datasets: Datasets, sequences: str | Iterable[str] | None, workspace: Workspace
+) -> list[Dataset]:
+    found = open_datasets(datasets, sequences, workspace)
     _refuse_twins([dataset.name for dataset in found], "datasets", "")
     for dataset in found:
         for sequence in dataset:

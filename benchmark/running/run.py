@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...datasets import Dataset, UsageError
+from ...datasets.progress import say
 from ..arguments import Datasets, WorkspaceLike, open_workspace
 from ..stored_run import StoredRun
 from ..workspace import Workspace
@@ -14,7 +15,6 @@ from .failures import Failure, summarise
 from .jobs import DEFAULT_TIMEOUT, Settings
 from .pool import open_pool
 from .preparing import find_datasets, find_trackers
-from .progress import say
 from .schedule import parse_shard
 from .tracking import Tracking
 
@@ -33,6 +33,16 @@ class RunResult:
     runs: dict[tuple[str, str], StoredRun]
     failures: list[Failure]
     tracked: int
+
+    def __repr__(self) -> str:
+        names = ", ".join(dataset.title for dataset in self.datasets)
+        return f"<RunResult on {names}: {len(self.runs)} runs, {len(self.failures)} failures>"
+
+    def _repr_markdown_(self) -> str | None:
+        """What a notebook shows."""
+        from ..publishing import summary
+
+        return summary(self.evaluations) or None
 
     @cached_property
     def evaluations(self) -> list["Evaluation"]:
@@ -87,7 +97,7 @@ def run(
     settings, part = Settings(seed, threads, timeout), parse_shard(shard)
     specs, store = find_trackers(trackers), open_workspace(workspace)
     with open_pool(settings, workers, scheduler) as pool:
-        chosen = find_datasets(datasets, sequences)
+        chosen = find_datasets(datasets, sequences, store)
         tracking = Tracking(pool, store, specs, chosen, settings, repeats)
         tracked = tracking.complete(part)
     if not tracked and tracking.profiles:

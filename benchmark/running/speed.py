@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...datasets import Dataset, InputError, Sequence, UsageError
+from ...datasets.progress import show_progress
 from ...trackers.loading.process import ChildError
 from ..arguments import Datasets, WorkspaceLike, open_workspace
 from ..stored_run import StoredRun, write_json
@@ -15,7 +16,6 @@ from .company import announced
 from .jobs import DEFAULT_TIMEOUT, Profile, Settings
 from .ledger import continued_run
 from .preparing import find_datasets, find_trackers, with_presets
-from .progress import show_progress
 from .schedule import job_for
 from .worker import OnFrames, Worker
 
@@ -41,7 +41,7 @@ def speed(
     if warm_up < 0 or (frames is not None and frames < 2):
         raise UsageError("the warm-up is 0 frames or more, and at least 2 frames are timed")
     settings, store = Settings(seed, threads, timeout, may_copy=False), open_workspace(workspace)
-    specs, chosen = find_trackers(trackers), find_datasets(datasets, sequences)
+    specs, chosen = find_trackers(trackers), find_datasets(datasets, sequences, store)
     wanted, totals = with_presets(specs, chosen), Counter[str]()
     for dataset in chosen:
         total = sum(min(len(sequence), frames or len(sequence)) for sequence in dataset)

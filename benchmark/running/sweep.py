@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...datasets import Dataset, InputError, UsageError
+from ...datasets.progress import say
 from ...trackers.loading.process import ChildError
 from ...trackers.registry import TrackerSpec, join_spec, parse_spec
 from ..arguments import Datasets, WorkspaceLike, open_dataset, open_workspace
@@ -20,7 +21,6 @@ from .jobs import DEFAULT_TIMEOUT, Profile, Settings
 from .ledger import recipe_of
 from .pool import Pool, open_pool
 from .preparing import find_datasets, find_trackers
-from .progress import say
 from .tracking import Tracking
 
 try:
@@ -75,7 +75,7 @@ def sweep(
     settings, specs, chosen = (
         Settings(seed, threads, timeout),
         find_trackers(tracker),
-        find_datasets(datasets, sequences),
+        find_datasets(datasets, sequences, open_workspace(workspace)),
     )
     if len(specs) > 1 or len(chosen) > 1:
         raise UsageError("a sweep takes one tracker and one dataset")

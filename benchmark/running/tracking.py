@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from ...datasets import Dataset, InputError
+from ...datasets.progress import say, show_progress
 from ...trackers.loading.process import ChildError
 from ...trackers.registry import TrackerSpec
 from ..workspace import Workspace, file_name
@@ -15,7 +16,6 @@ from .jobs import Job, Profile, Settings
 from .ledger import Ledger
 from .pool import Pool
 from .preparing import with_presets
-from .progress import say, show_progress
 from .schedule import Pass, make_jobs, share_of
 
 

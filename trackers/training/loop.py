@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from rich.console import Console
-from rich.progress import Progress
 from torch import distributed, nn
 
 from ...datasets import InputError, UsageError
+from ...datasets.progress import say, show_progress
 from ...datasets.storage import write_atomically
 from ..device import default_device, dtype_of
 from ..weights.tensors import save_weights
@@ -126,8 +125,7 @@ def fit(
             num_workers=workers,
         )
         saved_at = time.monotonic()
-        with Progress(console=Console(stderr=True), transient=True, disable=rank > 0) as progress:
-            task = progress.add_task("Training", total=budget.steps, completed=len(history))
+        with show_progress({} if rank else {"Training": len(steps)}, "steps") as advance:
             for step, batch in zip(steps, batches, strict=True):
                 torch.manual_seed(hash((budget.seed, step, rank)))  # dropout is then the same after resuming
                 with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
@@ -138,20 +136,20 @@ def fit(
                     raise InputError(f"training diverged at step {step + 1}: lower the learning rate")
                 optimiser.step(rate_factor(step, budget.steps))
                 history.append({name: term.item() for name, term in terms.items()})
-                progress.update(
-                    task, advance=1, description=f"Training, loss {sum(history[-1].values()):.3f}"
-                )
                 if rank > 0:
                     continue
+                advance("Training", 1)
+                loss = sum(history[-1].values())
                 if validate and (step + 1) * validations // budget.steps > step * validations // budget.steps:
                     trial = weights.with_suffix(".trial.safetensors")
                     save_weights(trial, network.state_dict(), record, recipe.half_precision_file)
                     history[-1]["validation"] = validate(trial)
                     trial.unlink()
-                    progress.console.print(f"Step {step + 1}: validation AUC {history[-1]['validation']:.3f}")
+                    say(f"Step {step + 1}: validation AUC {history[-1]['validation']:.3f}")
                 if step + 1 == budget.steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                     _save(checkpoint, identity, network, optimiser, history)
                     saved_at = time.monotonic()
+                    say(f"Step {step + 1}: loss {loss:.3f}, checkpoint saved")
         if rank > 0:
             return None
         save_weights(weights, network.state_dict(), record, recipe.half_precision_file)
