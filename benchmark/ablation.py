@@ -1,41 +1,80 @@
-"""A paper's ablation table: train each variant of a tracker's network alike, then run them all."""
+"""An ablation: a tracker and its variants, run alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy import special
-
 from ..datasets import InputError, UsageError
-from ..reports.evaluation import Evaluation
-from ..reports.tables.model import MISSING, Column, Table, number, ranked
-from ..reports.tables.scores import speed_cell, speed_notes
 from ..trackers import weights
 from ..trackers.catalogue import BUILT_IN, FAMILIES, weights_name
-from ..trackers.registry import join_spec, resolve
+from ..trackers.loading.process import ChildError
+from ..trackers.registry import TrackerSpec, join_spec, parse_spec, resolve
 from .arguments import Datasets, WorkspaceLike, open_datasets, open_workspace
+from .running.jobs import Settings
+from .running.pool import open_pool
+from .running.preparing import find_trackers
 from .running.run import RunResult, run
-from .scoring.statistics import CONFIDENCE
+
+Changes = list[Mapping[str, Any]]
 
 
 def ablate(
-    tracker: str,
+    tracker: Any,
     datasets: Datasets = None,
     *,
+    variants: Iterable[Mapping[str, Any]] = (),
+    sequences: str | Iterable[str] | None = None,
     training: Mapping[str, Any] | None = None,
     workspace: WorkspaceLike = None,
     workers: int | None = None,
 ) -> RunResult:
-    """Run the variants with stored weights or, given `training` (keywords of `train`), with new ones."""
-    name = FAMILIES.get(tracker, (tracker,))[-1]
-    if name not in BUILT_IN or not BUILT_IN[name].ablation:
-        choices = ", ".join(name for name, entry in BUILT_IN.items() if entry.ablation)
-        raise UsageError(f"{tracker!r} has no ablation; these have one: {choices}")
-    entry, store, scored_on = BUILT_IN[name], open_workspace(workspace), open_datasets(datasets)
-    files, variants = {}, {}
-    for parameters in entry.ablation:
+    """Run a tracker, given by name or as a class, and each of its `variants`, such as `{"sip": False}`.
+
+    The default variants are those of a built-in tracker's paper, or else each True or False keyword of the
+    constructor, flipped. `training` holds keywords of `train`, to train a built-in's variants first.
+    """
+    store, changes = open_workspace(workspace), list(variants)
+    chosen = open_datasets(datasets, sequences, store)
+    typed, given = parse_spec(tracker) if isinstance(tracker, str) else ("", {})
+    name = FAMILIES.get(typed, (typed,))[-1]
+    if name in BUILT_IN and BUILT_IN[name].recipe and "weights" not in given:
+        changes = changes or list(BUILT_IN[name].ablation) or _flipped(resolve(join_spec(name, given)))
+        settings: Changes = [{**given, **change} for change in [{}, *changes]]
+        specs = _with_own_weights(name, settings, training, store.root / "ablation")
+    elif training is not None:
+        raise UsageError(f"{name or tracker} cannot be trained here: `bench train` takes only built-in ones")
+    else:
+        whole, *others = specs = find_trackers(tracker)
+        if others:
+            raise UsageError("an ablation takes one tracker")
+        for change in changes or _flipped(whole.for_dataset(chosen[0])):
+            named = join_spec(typed, {**given, **change})
+            specs += find_trackers([named]) if typed else [whole.with_parameters(change)]
+    return run({spec.label: spec for spec in specs}.values(), chosen, workspace=store, workers=workers)
+
+
+def _flipped(spec: TrackerSpec) -> Changes:
+    """The constructor is read in a worker, since it may need another environment."""
+    with open_pool(Settings(), workers=1, scheduler=None) as pool:
+        [profile] = pool.profiles([spec])
+    if isinstance(profile, ChildError):
+        raise profile.as_refusal(spec.label)
+    settings = {**profile.facts["defaults"], **spec.parameters}
+    flipped: Changes = [{key: not value} for key, value in settings.items() if isinstance(value, bool)]
+    if not flipped:
+        raise UsageError(
+            f"{spec.label} has no true or false parameter: name changes with --variant KEY=VALUE"
+        )
+    return flipped
+
+
+def _with_own_weights(
+    name: str, settings: Changes, training: Mapping[str, Any] | None, out: Path
+) -> list[TrackerSpec]:
+    """Each variant of the network has its own weights: stored ones, or with `training` new ones."""
+    files, specs = {}, []
+    for parameters in settings:
         network = weights_name(name, parameters)
         if training is None:
             files[network] = weights.find(network)
@@ -46,35 +85,8 @@ def ablate(
         elif network not in files:
             from .training import train
 
-            label = join_spec(name, entry.changed_switches(parameters))
-            files[network] = train(label, store.root / "ablation", validations=0, **training)
-        spec = resolve(join_spec(name, {"weights": str(files[network])}))
-        variants[join_spec(name, parameters)] = replace(spec, parameters=dict(parameters))
-    return run(variants, scored_on, workspace=store, workers=workers)
-
-
-def effect_table(evaluation: Evaluation) -> Table:
-    """Each variant's AUC, and its difference from the whole tracker's with a paired interval."""
-    trackers = sorted(evaluation.trackers, key=lambda tracker: tracker.name)
-    scores = np.stack([tracker.metrics["auc"] for tracker in trackers], 1)
-    gaps = scores[:, 1:] - scores[:, :1]
-    intervals = [_interval(gap, evaluation.weights) for gap in gaps.T]
-    columns = [
-        Column.of_text("Variant", (tracker.name for tracker in trackers)),
-        Column("AUC", ranked(evaluation.mean(scores))),
-        Column("ΔAUC", [number(gap, "+.3f") for gap in (None, *evaluation.mean(gaps))]),
-        Column.of_text("95% interval", [MISSING, *intervals], "c"),
-        Column("FPS", [speed_cell(tracker) for tracker in trackers]),
-    ]
-    caption = f"Ablation of {trackers[0].name} on {evaluation.dataset.title}, {evaluation.protocol} protocol"
-    return Table(caption, columns, speed_notes(trackers))
-
-
-def _interval(gaps: NDArray, weights: NDArray) -> str:
-    """Student's, since a studentised bootstrap has no bound when most sequences do not differ."""
-    count, mean = len(gaps), np.average(gaps, weights=weights)
-    if count < 2:
-        return MISSING
-    error = np.linalg.norm((gaps - mean) * weights) / weights.sum() * np.sqrt(count / (count - 1))
-    margin = special.stdtrit(count - 1, (1 + CONFIDENCE) / 2) * error
-    return f"{mean - margin:+.3f} to {mean + margin:+.3f}"
+            label = join_spec(name, BUILT_IN[name].changed_switches(parameters))
+            files[network] = train(label, out, validations=0, **training)
+        spec = resolve(join_spec(name, {"weights": str(files[network]), **parameters}))
+        specs.append(replace(spec, label=join_spec(name, parameters), aliases=()))
+    return specs

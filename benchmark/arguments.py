@@ -21,20 +21,31 @@ def open_workspace(workspace: WorkspaceLike) -> Workspace:
     return Workspace(Path(workspace or load_config().workspace).expanduser())
 
 
-def open_dataset(dataset: str | Dataset, sequences: list[str] | None = None) -> Dataset:
+def dataset_spec(name: str, workspace: Workspace | None = None) -> str:
+    """`KIND=PATH` for a name whose path is in `bench.toml`, or else known to the workspace."""
+    if name in (configured := load_config().datasets):
+        return f"{name}={Path(configured[name]).expanduser()}"
+    return (workspace and name != "demo" and "=" not in name and workspace.spec_of(name)) or name
+
+
+def open_dataset(
+    dataset: str | Dataset, sequences: list[str] | None = None, workspace: Workspace | None = None
+) -> Dataset:
     if not isinstance(dataset, Dataset):
-        return load_dataset(load_config().dataset_spec(dataset), sequences)
+        return load_dataset(dataset_spec(dataset, workspace), sequences)
     return replace(dataset, sequences=tuple(dataset[name] for name in sequences)) if sequences else dataset
 
 
-def open_datasets(datasets: Datasets, sequences: str | Iterable[str] | None = None) -> list[Dataset]:
-    """Text may list several, between commas. The default is the demo."""
-    chosen = None if sequences is None else list(dict.fromkeys(_listed(sequences)))
-    return [
-        open_dataset(one, chosen)
-        for one in ([datasets] if isinstance(datasets, Dataset) else _listed(datasets or "demo"))
-    ]
+def open_datasets(
+    datasets: Datasets, sequences: str | Iterable[str] | None = None, workspace: Workspace | None = None
+) -> list[Dataset]:
+    """The default is the demo."""
+    chosen = None if sequences is None else list(dict.fromkeys(listed(sequences)))
+    return [open_dataset(one, chosen, workspace) for one in listed(datasets or "demo")]
 
 
-def _listed(items: str | Iterable[Any]) -> list[Any]:
-    return [part.strip() for part in items.split(",")] if isinstance(items, str) else list(items)
+def listed(items: Any) -> list[Any]:
+    """One item or several. Text may list several, between commas."""
+    if isinstance(items, str):
+        return [part.strip() for part in items.split(",")]
+    return [items] if isinstance(items, Dataset | os.PathLike) else list(items)

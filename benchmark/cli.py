@@ -1,6 +1,8 @@
 """The `bench` command. A subcommand's module is imported only when it is called."""
 
+import io
 import os
+import sys
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any
@@ -24,6 +26,7 @@ COMMANDS = {
     "generate": "Write a set of generated hyperspectral video.",
     "ablate": "Score a tracker with each of its parts turned off.",
     "diagnose": "Show what a tracker's parts do on a sequence.",
+    "completion": "Print the script for a shell's Tab completion.",
 }
 
 
@@ -41,6 +44,8 @@ class LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks most names
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         if args[:1] == ["score"]:  # set before NumPy loads: its idle threads would spin beside the scorer's
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         return super().parse_args(ctx, args)
@@ -63,7 +68,9 @@ class LazyGroup(click.Group):
 
 
 @click.group(
-    cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    cls=LazyGroup,
+    commands=[click.Command(name) for name in COMMANDS],  # stand-ins, from which click suggests spellings
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="trackbench")
 def main() -> None:

@@ -20,10 +20,6 @@ class Config:
     trackers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     styles: Mapping[str, Any] = field(default_factory=dict)
 
-    def dataset_spec(self, spec: str) -> str:
-        """`KIND=PATH` for a bare kind whose path is configured; any other spec as it is."""
-        return f"{spec}={Path(self.datasets[spec]).expanduser()}" if spec in self.datasets else spec
-
 
 def load_config() -> Config:
     if not FILE.is_file():

@@ -1,6 +1,5 @@
-"""Scores as pandas tables. Each function takes the arguments of `scoring.evaluate_all`."""
+"""Scores as pandas tables."""
 
-import warnings
 from collections.abc import Iterable
 from itertools import combinations
 from typing import Any
@@ -11,12 +10,16 @@ from ..reports.evaluation import Evaluation
 from ..reports.metrics import METRICS, headline
 from ..reports.tables import score_rows
 from .arguments import Datasets
-from .scoring import evaluate_all
+from .left_out import evaluate_and_warn
 
 
-def score(datasets: Datasets = None, *, by: str | None = None, **options: Any) -> pd.DataFrame:
-    """The table of `bench score`, overall or `by` attribute or sequence, with every metric's 95% interval."""
-    evaluations = _evaluate(datasets, options)
+def score(datasets: Datasets = None, *, by: str | None = None, **choices: Any) -> pd.DataFrame:
+    """The table of `bench score`, overall or `by` attribute or sequence, with every metric's 95% interval.
+
+    `choices` are that command's options: `workspace`, `results`, `trackers`, `sequences`, `protocol`,
+    `common` and `corners`.
+    """
+    evaluations = evaluate_and_warn(datasets, choices)
     rows = score_rows(evaluations, by)
     if by is None:
         trackers = (tracker for evaluation in evaluations for tracker in evaluation.trackers)
@@ -27,9 +30,12 @@ def score(datasets: Datasets = None, *, by: str | None = None, **options: Any) -
     return _table(rows, evaluations, numeric=[*METRICS, "fps", "auc_low", "auc_high", "auc_spread"])
 
 
-def curves(datasets: Datasets = None, *, attribute: str | None = None, **options: Any) -> pd.DataFrame:
-    """A row for each tracker, curve and threshold, over all sequences or those with an attribute."""
-    evaluations = _evaluate(datasets, options)
+def curves(datasets: Datasets = None, *, attribute: str | None = None, **choices: Any) -> pd.DataFrame:
+    """A row for each tracker, curve and threshold, over all sequences or those with an attribute.
+
+    `choices` are those of `score`.
+    """
+    evaluations = evaluate_and_warn(datasets, choices)
     rows = [
         _labels(evaluation)
         | {"tracker": tracker.name, "curve": curve, "threshold": threshold, "value": value}
@@ -44,9 +50,12 @@ def curves(datasets: Datasets = None, *, attribute: str | None = None, **options
     return _table(rows, evaluations)
 
 
-def compare(datasets: Datasets = None, **options: Any) -> pd.DataFrame:
-    """A row for each pair of trackers: how far the better one leads, and the paired test's p-value."""
-    evaluations = _evaluate(datasets, options)
+def compare(datasets: Datasets = None, **choices: Any) -> pd.DataFrame:
+    """A row for each pair of trackers: how far the better one leads, and the paired test's p-value.
+
+    `choices` are those of `score`.
+    """
+    evaluations = evaluate_and_warn(datasets, choices)
     rows = []
     for evaluation in evaluations:
         metric = headline(evaluation)[0]
@@ -57,14 +66,6 @@ def compare(datasets: Datasets = None, **options: Any) -> pd.DataFrame:
                 _labels(evaluation) | pair | {"p": evaluation.p_values.get((first.name, second.name))}
             )
     return _table(rows, evaluations, numeric=["p"])
-
-
-def _evaluate(datasets: Datasets, options: dict[str, Any]) -> list[Evaluation]:
-    evaluations = evaluate_all(datasets, **options)
-    for evaluation in evaluations:
-        for tracker, reason in evaluation.left_out.items():
-            warnings.warn(f"{tracker} is not scored on {evaluation.dataset.name}: {reason}", stacklevel=3)
-    return evaluations
 
 
 def _labels(evaluation: Evaluation) -> dict[str, Any]:

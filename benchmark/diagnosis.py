@@ -22,7 +22,7 @@ def diagnose(
     frame: int | None = None,
 ) -> list[Path]:
     """Write PDF, SVG and PNG to the folder `out`. `frame` counts from 1; the default is the middle one."""
-    spec = find_trackers([tracker])[0]
+    spec, out = find_trackers([tracker])[0], Path(out).expanduser()
     made = spec.create()
     if isinstance(made, Fobaf):
         with house_style() as page:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..datasets import Dataset, InputError, UsageError
+from ..datasets.progress import with_progress
 from .arguments import PathLike, WorkspaceLike, open_dataset, open_workspace
 from .results.loaded import load_results
 from .results.sources import gather
@@ -31,12 +32,12 @@ def import_results(
 
     A tracker with a missing or faulty sequence is refused whole, unless `partial` keeps its sound sequences.
     """
-    dataset = open_dataset(dataset)
+    store, stored = open_workspace(workspace), {}
+    dataset = open_dataset(dataset, workspace=store)
     found, refused = gather(dataset, None, results, trackers, corners)
     if name and len(found) > 1:
         raise UsageError(f"one name fits one tracker; choose from {', '.join(t.name for t in found)}")
-    store, stored = open_workspace(workspace), {}
-    for tracker in found:
+    for tracker in with_progress(found, "Importing", len(found), "trackers"):
         try:
             loaded = load_results(dataset, tracker, partial)
         except InputError as error:

@@ -1,42 +1,44 @@
 """From stored runs and result files to a report, a paper's figures and tables, or a video."""
 
 import json
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..datasets import Dataset, InputError, Sequence, UsageError, load_dataset
+from ..datasets import Dataset, InputError, Sequence, UsageError
 from ..datasets.names import Names
 from ..datasets.storage import write_atomically
 from ..reports.evaluation import Evaluation, TrackerScores
+from ..reports.lineup import common_names
 from ..reports.presets import FIGURE_FORMATS, PRESETS
 from ..reports.quoted import load_quoted
 from ..reports.study import Study, Variant
 from ..reports.styles import assign_styles
+from ..reports.tables.ablation import ablation_tables
+from ..reports.tables.model import Table
+from ..reports.tables.plain import to_markdown
+from ..reports.tables.scores import leaderboard_table
 from ..trackers.catalogue import BUILT_IN
 from ..trackers.registry import parse_spec
-from .arguments import open_workspace
+from .arguments import Datasets, PathLike, WorkspaceLike, listed, open_datasets, open_workspace
 from .config import load_config
-from .scoring import evaluate_all
+from .left_out import evaluate_and_warn
 from .scoring.restricting import restrict
 
-Location = str | Path
-Sources = Iterable[Location]
-Datasets = Iterable[str | Dataset] | str | Dataset | None
+Sources = Iterable[PathLike]
 Frames = Mapping[str, Iterable[int]]
 
 MAX_FPS = 240
 
 
 def write_report(
-    evaluations: Iterable[Evaluation], out: Path, *, emphasise: Iterable[str] = (), quoted: Sources = ()
+    evaluations: Iterable[Evaluation], out: PathLike, *, emphasise: Iterable[str] = (), quoted: Sources = ()
 ) -> Path:
     """Write `index.html` in the folder `out`, and return its path."""
     from ..reports.page import GENERATOR, render_page
 
-    path = Path(out) / "index.html"
+    path = Path(out).expanduser() / "index.html"
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as file:
             if GENERATOR.encode() not in file.read(1000):
@@ -47,7 +49,7 @@ def write_report(
 
 def write_export(
     evaluations: Iterable[Evaluation],
-    out: Path,
+    out: PathLike,
     *,
     preset: str = "ieee",
     columns: int = 1,
@@ -60,7 +62,7 @@ def write_export(
 
     `frames` maps the qualitative figure's sequences to frame numbers from 1, or to none to have them chosen.
     """
-    formats = tuple(dict.fromkeys(_listed(formats)))
+    formats = tuple(dict.fromkeys(format.lower() for format in listed(formats)))
     choices: list[tuple[str, Any, Any]] = [
         ("preset", preset, PRESETS),
         ("number of columns", columns, (1, 2)),
@@ -76,32 +78,66 @@ def write_export(
 
     from ..reports.export import export_study
 
-    return export_study(study, Path(out), preset, columns, formats, wanted)
+    return export_study(study, Path(out).expanduser(), preset, columns, formats, wanted)
+
+
+def find_clip(sequence: str, datasets: Datasets, workspace: WorkspaceLike) -> Dataset:
+    """The dataset that has frames of this sequence, with that sequence alone."""
+    store = open_workspace(workspace)
+    dataset, clip = _find_filmed(open_datasets(datasets or store.dataset_specs(), None, store), sequence)
+    return replace(dataset, sequences=(clip,), full_size=1)
+
+
+def write_clip(
+    evaluations: list[Evaluation],
+    out: PathLike,
+    *,
+    frames: tuple[int, int] | None,
+    fps: float,
+    emphasise: Iterable[str],
+) -> Path:
+    """Draw the first evaluation's first sequence."""
+    clip, out = evaluations[0].dataset[0], Path(out).expanduser()
+    first, last = _checked_frames(clip, frames or (1, len(clip.groundtruth)))
+    if first > last:
+        raise UsageError(f"the first frame, {first}, comes after the last, {last}")
+    if not 1 <= fps <= MAX_FPS:
+        raise UsageError(f"the frame rate must be from 1 to {MAX_FPS}, not {fps}")
+    study = make_study(evaluations[:1], emphasise)
+
+    from ..reports.video import write_video
+
+    write_video(study.boards[0].evaluation, clip, study.styles, out, range(first - 1, last), fps)
+    return out
 
 
 def report(
     datasets: Datasets = None,
     *,
-    out: Location | None = None,
+    out: PathLike | None = None,
     emphasise: Iterable[str] = (),
     quoted: Sources = (),
     **choices: Any,
 ) -> Path:
-    """`bench report`. `choices` are those of `scoring.evaluate_all`."""
+    """Write `index.html` in the folder `out`, by default WORKSPACE/report. `choices` are those of `score`."""
     out = out or open_workspace(choices.get("workspace")).root / "report"
-    evaluations = _evaluated(datasets, {"keep_overlaps": True, **choices})
-    return write_report(evaluations, Path(out), emphasise=emphasise, quoted=quoted)
+    evaluations = evaluate_and_warn(datasets, {"keep_overlaps": True, **choices})
+    return write_report(evaluations, out, emphasise=emphasise, quoted=quoted)
 
 
-def export(datasets: Datasets = None, *, out: Location, **options: Any) -> list[Path]:
-    """`bench export`. `options` are those of `write_export` and of `scoring.evaluate_all`."""
+def export(datasets: Datasets = None, *, out: PathLike, **options: Any) -> list[Path]:
+    """Write a paper's figures and tables in the folder `out`, and return the files.
+
+    `options` are those of `score`, and of `bench export`: `preset`, `columns`, `formats`, `emphasise`,
+    `quoted`, and `frames`, such as `{"Woman": [10, 120, 300], "David": []}`.
+    """
     settings = {key: options.pop(key) for key in write_export.__kwdefaults__ or () if key in options}
-    return write_export(_evaluated(datasets, options), Path(out), **settings)
+    return write_export(evaluate_and_warn(datasets, options), out, **settings)
 
 
 def video(
     sequence: str,
-    out: Location,
+    out: PathLike,
     *,
     datasets: Datasets = None,
     frames: tuple[int, int] | None = None,
@@ -109,49 +145,39 @@ def video(
     emphasise: Iterable[str] = (),
     **choices: Any,
 ) -> Path:
-    """`bench video`. `frames` are the first and last, from 1; `choices` are those of `scoring.evaluate`."""
-    specs = _listed(datasets or open_workspace(choices.get("workspace")).dataset_specs())
-    dataset, clip = _find_filmed([d if isinstance(d, Dataset) else load_dataset(d) for d in specs], sequence)
-    first, last = _checked_frames(clip, frames or (1, len(clip.groundtruth)))
-    if first > last:
-        raise UsageError(f"the first frame, {first}, comes after the last, {last}")
-    if not 1 <= fps <= MAX_FPS:
-        raise UsageError(f"the frame rate must be from 1 to {MAX_FPS}, not {fps}")
-    study = make_study(_evaluated(replace(dataset, sequences=(clip,), full_size=1), choices), emphasise)
-
-    from ..reports.video import write_video
-
-    write_video(study.boards[0].evaluation, clip, study.styles, Path(out), range(first - 1, last), fps)
-    return Path(out)
+    """Write an MP4 or GIF. `frames` are the first and last, from 1. `choices` are those of `score`."""
+    evaluations = evaluate_and_warn(find_clip(sequence, datasets, choices.get("workspace")), choices)
+    return write_clip(evaluations, out, frames=frames, fps=fps, emphasise=emphasise)
 
 
-def _evaluated(datasets: Datasets, choices: dict[str, Any]) -> list[Evaluation]:
-    evaluations = evaluate_all(datasets, **choices)
-    for evaluation in evaluations:
-        for tracker, reason in evaluation.left_out.items():
-            print(f"Warning: {tracker} is left out on {evaluation.dataset.name}: {reason}", file=sys.stderr)
-    return evaluations
+def ablations(evaluation: Evaluation) -> list[Table]:
+    variants = {tracker.name: _variant(tracker) for tracker in evaluation.trackers}
+    return list(ablation_tables(evaluation, variants).values())
 
 
-def _listed(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str | Path | Dataset) else list(values)
+def summary(evaluations: Iterable[Evaluation]) -> str:
+    """Each leaderboard and its ablations, as Markdown."""
+    tables = (table for one in evaluations for table in (leaderboard_table(one), *ablations(one)))
+    return "\n".join(map(to_markdown, tables))
 
 
 def make_study(
     evaluations: Iterable[Evaluation], emphasise: Iterable[str] = (), quoted: Sources = ()
 ) -> Study:
-    evaluations = list(evaluations)
     scored = tuple(evaluation for evaluation in evaluations if evaluation.trackers)
     if not scored:
-        for name, reason in (fault for evaluation in evaluations for fault in evaluation.left_out.items()):
-            raise InputError(
-                f"no tracker has complete results (--common allows fewer sequences). {name}: {reason}"
-            )
-        raise InputError("no tracker has scores to show: run or import one first")
+        raise InputError("no tracker has complete results to show")
     trackers = [tracker for evaluation in scored for tracker in evaluation.trackers]
-    styles = assign_styles((tracker.name for tracker in trackers), _listed(emphasise), load_config().styles)
+    common = common_names(scored)
+    shared = assign_styles(common.values(), _one_or_more(emphasise), load_config().styles)
+    styles = {label: shared[name] for label, name in common.items()}
     variants = {tracker.name: _variant(tracker) for tracker in trackers}
-    return Study(scored, restrict, styles, load_quoted(_listed(quoted)), variants)
+    return Study(scored, restrict, styles, load_quoted(_one_or_more(quoted)), variants)
+
+
+def _one_or_more(values: Any) -> list[Any]:
+    """Unlike `listed`, it takes a comma for part of a name."""
+    return [values] if isinstance(values, str) else listed(values)
 
 
 def _variant(tracker: TrackerScores) -> Variant:
@@ -160,7 +186,7 @@ def _variant(tracker: TrackerScores) -> Variant:
     except UsageError:  # a folder of results may have any name
         base, changes = tracker.name, {}
     switches = BUILT_IN[base].switches if base in BUILT_IN else {}
-    return Variant(base, changes, {**switches, **json.loads(tracker.provenance.get("defaults", "{}"))})
+    return Variant(base, changes, {**switches, **json.loads(tracker.provenance.get("settings", "{}"))})
 
 
 def _find_filmed(datasets: list[Dataset], name: str) -> tuple[Dataset, Sequence]:

@@ -5,20 +5,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..datasets import Dataset, InputError, Sequence, UsageError
 from ..datasets.storage import write_atomically
-from .arguments import PathLike, WorkspaceLike, open_dataset
+from .arguments import PathLike, WorkspaceLike, open_dataset, open_workspace
 from .results.kaggle import HEADER
 from .results.loaded import Loaded, load_results
 from .results.reading import expected_rows
 from .results.sources import gather
 from .scoring.measuring import carry_forward
 from .stored_run import as_text
-from .workspace import file_name
+from .workspace import file_name, fingerprint
 
 Array = NDArray[np.float64]
 Files = Iterator[tuple[str, bytes]]
@@ -89,7 +90,7 @@ TARGETS = {
 
 def submit(
     dataset: str | Dataset,
-    tracker: str | None = None,
+    tracker: Any = None,
     *,
     out: PathLike = "submissions",
     format: str | None = None,
@@ -102,7 +103,7 @@ def submit(
 
     A server gives no score to an incomplete set, so a partial copy of the dataset needs `partial`.
     """
-    dataset = open_dataset(dataset)
+    dataset = open_dataset(dataset, workspace=open_workspace(workspace))
     target = _target(dataset, format, Path(out))
     found, refused = gather(dataset, workspace, results, [tracker] if tracker else None, corners)
     if len(found) + len(refused) > 1:
@@ -115,7 +116,7 @@ def submit(
     boxes = {s.name: [_without_gaps(s, run) for run in loaded.boxes[s.name]] for s in dataset}
     files = target.files(dataset, Loaded(boxes, loaded.times))
 
-    path, label = Path(out).expanduser(), file_name(found[0].name)
+    path, label = Path(out).expanduser(), _file_label(found[0].name)
     if not target.suffix:
         return _write_folder(path / TOOLKIT_FOLDERS[dataset.kind] / label, files)
     if path.suffix.lower() != target.suffix:
@@ -124,6 +125,12 @@ def submit(
         raise UsageError(f"{path} holds the results themselves; write the submission elsewhere")
     write_atomically(path, _zipped(files) if target.suffix == ".zip" else next(files)[1])
     return path
+
+
+def _file_label(name: str) -> str:
+    """Long names that differ only at the end must not overwrite each other's submission."""
+    label = file_name(name)
+    return label if len(label) == len(name) else f"{label}-{fingerprint(name)}"
 
 
 def _target(dataset: Dataset, format: str | None, out: Path) -> Target:
@@ -153,6 +160,8 @@ def _require_whole(dataset: Dataset) -> None:
 
 def _without_gaps(sequence: Sequence, boxes: Array) -> Array:
     """Servers take only finite numbers, so a lost target keeps its previous box."""
+    if np.isfinite(boxes).all():
+        return boxes
     lost = ~np.isfinite(boxes).all(axis=1)
     filled = np.vstack([sequence.groundtruth[0], boxes])
     return carry_forward(filled.T, np.r_[False, lost]).T[1:]

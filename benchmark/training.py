@@ -1,7 +1,6 @@
 """Trains a built-in tracker, and validates it by tracking."""
 
 import shlex
-from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..datasets import Dataset, InputError, UsageError, load_dataset
+from ..datasets import Dataset, InputError, UsageError
 from ..reports.figures.training import write_loss_curves
 from ..trackers.catalogue import FAMILIES, weights_name
 from ..trackers.registry import join_spec, parse_spec, resolve
 from ..trackers.training.clips import ClipSource, DatasetClips, GeneratedClips
 from ..trackers.training.loop import Budget, fit
 from ..trackers.training.recipes import recipe_for, start_from
+from .arguments import Datasets, listed, open_dataset
 from .scoring import score_boxes
 
 PICTURE_SUFFIXES = ".jpg", ".jpeg", ".png"
@@ -25,7 +25,7 @@ def train(
     tracker: str,
     out: str | Path = "runs/training",
     *,
-    datasets: Iterable[str] = (),
+    datasets: Datasets = None,
     pictures: str | Path | None = None,
     start: str | Path | None = None,
     validation: str | None = "demo",
@@ -35,25 +35,26 @@ def train(
 ) -> Path:
     """Train on `datasets`, or else on video generated from `pictures`, and return the weight file in `out`.
 
-    `budget` takes the fields of `Budget`. The same call resumes an interrupted training.
+    `budget` takes `steps`, `batch`, `clips`, `learning_rate`, `optimiser`, `precision` and `seed`, as
+    `bench train` does. The same call resumes an interrupted training.
     """
     name, parameters = parse_spec(tracker)
     name = FAMILIES.get(name, (name,))[-1]
-    recipe, settings, datasets = recipe_for(name, parameters), Budget(**budget), list(datasets)
+    recipe, settings = recipe_for(name, parameters), Budget(**budget)
     if datasets and (pictures or settings.clips):
         raise UsageError("--pictures and --clips are for generated video: give them or --datasets")
+    wanted = listed(datasets or [])
     source: ClipSource = (
-        DatasetClips(map(load_dataset, datasets)) if datasets else GeneratedClips(_pictures(pictures))
+        DatasetClips(map(open_dataset, wanted)) if wanted else GeneratedClips(_pictures(pictures))
     )
-    held_out = load_dataset(validation) if validation and validations else None
+    held_out = open_dataset(validation) if validation and validations else None
     if held_out and any(each.video is None or len(each.groundtruth) < len(each) for each in held_out):
         raise InputError(f"{held_out.name} cannot validate: it needs images and full ground truth")
 
     # Paths are left out of the record, which travels with the weights.
     options = {key: value for key, value in asdict(settings).items() if value != getattr(Budget, key)}
-    options |= (
-        {"datasets": ",".join(f"{spec.partition('=')[0]}=PATH" for spec in datasets)} if datasets else {}
-    )
+    kinds = [one.kind if isinstance(one, Dataset) else one.partition("=")[0] for one in wanted]
+    options |= {"datasets": ",".join(f"{kind}=PATH" for kind in kinds)} if kinds else {}
     options |= {key: "PATH" for key, value in (("pictures", pictures), ("start", start)) if value}
     words = [word for key, value in options.items() for word in (f"--{key.replace('_', '-')}", str(value))]
     label = join_spec(name, parameters)
@@ -62,14 +63,14 @@ def train(
         "command": shlex.join(["bench", "train", label, *words]),
         "start": start and Path(start).name,
     }
-    weights = Path(out) / f"{weights_name(name, parameters)}.safetensors"
+    weights = Path(out).expanduser() / f"{weights_name(name, parameters)}.safetensors"
     history = fit(
         recipe,
         source,
         settings,
         weights,
         record,
-        start=partial(start_from, Path(start)) if start else None,
+        start=partial(start_from, Path(start).expanduser()) if start else None,
         validate=partial(_tracking_auc, name, parameters, held_out) if held_out else None,
         validations=validations,
         workers=workers,
@@ -84,7 +85,9 @@ def train(
 def _pictures(folder: str | Path | None) -> list[Path]:
     if folder is None:
         return []
-    paths = [path for path in Path(folder).rglob("[!.]*") if path.suffix.lower() in PICTURE_SUFFIXES]
+    paths = [
+        path for path in Path(folder).expanduser().rglob("[!.]*") if path.suffix.lower() in PICTURE_SUFFIXES
+    ]
     if not paths:
         raise InputError(f"{folder}: no JPEG or PNG pictures there")
     return paths

@@ -10,6 +10,7 @@ import hashlib
 import json
 import os
 import re
+import time
 from collections.abc import Iterable, Mapping
 from collections.abc import Sequence as Items
 from datetime import UTC, datetime
@@ -82,6 +83,13 @@ class Workspace:
         specs = [read_json(path)["spec"] for path in sorted(self.root.glob("results/*/.dataset.json"))]
         return specs or ["demo"]
 
+    def spec_of(self, name: str) -> str | None:
+        """Where the dataset with this name, or the only one of this kind, was last read from."""
+        if stored := read_json(self._folder(name) / ".dataset.json"):
+            return stored["spec"]
+        specs = [spec for spec in self.dataset_specs() if spec.partition("=")[0] == name]
+        return specs[0] if len(specs) == 1 else None
+
     def at(self, dataset: Dataset, label: str, digits: str, repeats: int = 1) -> StoredRun:
         """The run with this fingerprint, whether or not it exists yet."""
         return StoredRun(label, self._folder(dataset) / f"{file_name(label)}@{digits}", repeats)
@@ -100,9 +108,13 @@ class Workspace:
     def make_current(self, dataset: Dataset, run: StoredRun, aliases: Iterable[str] = ()) -> None:
         """From now on the run's bare name means this run."""
         folder = self._folder(dataset)
-        order = 1 + max((pointer["order"] for _, pointer in self._current(folder)), default=0)
-        pointer = {"label": run.label, "folder": run.folder.name, "repeats": run.repeats}
-        write_json(self._pointer(dataset, run.label), {**pointer, "aliases": list(aliases), "order": order})
+        pointer = {
+            "label": run.label,
+            "folder": run.folder.name,
+            "repeats": run.repeats,
+            "order": time.time(),
+        }
+        write_json(self._pointer(dataset, run.label), {**pointer, "aliases": list(aliases)})
         if dataset.spec:
             write_json(folder / ".dataset.json", {"spec": dataset.spec})
 
@@ -133,11 +145,10 @@ class Workspace:
         self.make_current(dataset, run)
         return run
 
-    def _folder(self, dataset: Dataset) -> Path:
-        name = file_name(dataset.name)
-        return (
-            self.root / "results" / (name if name == dataset.name else f"{name}-{fingerprint(dataset.name)}")
-        )
+    def _folder(self, dataset: Dataset | str) -> Path:
+        name = dataset if isinstance(dataset, str) else dataset.name
+        safe = file_name(name)
+        return self.root / "results" / (safe if safe == name else f"{safe}-{fingerprint(name)}")
 
     def _pointer(self, dataset: Dataset, label: str) -> Path:
         return self._folder(dataset) / ".names" / f"{fingerprint(label)}.json"

@@ -1,8 +1,11 @@
 """Where regenerable files live, and how any file is written."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
+
+RETRY_SECONDS = 0.01, 0.05, 0.2, 1
 
 
 def cache_folder() -> Path:
@@ -19,10 +22,20 @@ def write_atomically(path: Path, content: bytes) -> None:
         except FileNotFoundError:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(content)
-        partial.replace(path)
+        _replace(partial, path)
     except BaseException as error:
         with suppress(OSError):
             partial.unlink()
         if isinstance(error, OSError):
             error.filename = str(path)  # a full disk names no file
         raise
+
+
+def _replace(partial: Path, path: Path) -> Path:
+    """Windows refuses for as long as another process, such as a virus scanner, has either file open."""
+    for seconds in RETRY_SECONDS:
+        try:
+            return partial.replace(path)
+        except PermissionError:
+            time.sleep(seconds)
+    return partial.replace(path)

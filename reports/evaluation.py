@@ -34,6 +34,9 @@ class TrackerScores:
     fps_contended: bool = False
     provenance: Mapping[str, str] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        return f"<TrackerScores of {self.name}: {', '.join(self.metrics)}>"
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -52,6 +55,10 @@ class Evaluation:
     p_values: Mapping[tuple[str, str], float] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
     rule: str = ""
+
+    def __repr__(self) -> str:
+        names = ", ".join(tracker.name for tracker in self.trackers)
+        return f"<Evaluation on {self.dataset.title}, {self.protocol} protocol: {names}>"
 
     @property
     def attributes(self) -> list[str]:

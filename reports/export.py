@@ -1,6 +1,7 @@
 """A paper's figures and tables, with the numbers behind them, in one folder."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path
@@ -108,7 +109,8 @@ def _by_file_name(items: Iterable[tuple[str, Item]]) -> dict[str, Item]:
     """Distinct names of ASCII letters, digits and hyphens, which suit every file system and LaTeX."""
     named: dict[str, Item] = {}
     for name, item in items:
-        words = re.findall(r"[a-z0-9]+|[^\x00-\x7f]", name.lower())
+        unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name.lower()))
+        words = re.findall(r"[a-z0-9]+|[^\x00-\x7f]", unaccented)
         stem = "-".join(word if word.isascii() else f"u{ord(word):x}" for word in words)
         if len(stem) > MAX_NAME:
             stem = f"{stem[: MAX_NAME // 2]}-{stem[-MAX_NAME // 2 :]}"

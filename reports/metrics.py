@@ -21,6 +21,8 @@ HEADLINES = {
     "trackingnet": ("auc", "precision_auc", "pnorm_auc"),
 }
 SIGNIFICANCE = 0.05
+# Flipping the signs of n paired differences gives no p-value below 2 / 2ⁿ, so fewer would all tie.
+FEWEST_SEQUENCES = 6
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,7 @@ def sequence_scores(evaluation: Evaluation, key: str) -> Array:
 
 
 def testable(evaluation: Evaluation) -> bool:
-    """Flipping the signs of n paired differences gives no p-value below 2 / 2ⁿ, so a few would all tie."""
-    return bool(evaluation.p_values) and 2 * 0.5 ** int(np.count_nonzero(evaluation.weights)) < SIGNIFICANCE
+    return bool(evaluation.p_values) and int(np.count_nonzero(evaluation.weights)) >= FEWEST_SEQUENCES
 
 
 def within_noise(evaluation: Evaluation, name: str) -> list[int]:

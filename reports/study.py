@@ -58,11 +58,11 @@ class Board:
 
 @dataclass(frozen=True)
 class Variant:
-    """What a label such as `ours:sip=false` says, with the parameters' defaults as far as they are known."""
+    """What a label such as `ours:sip=false` says, and the values of all parameters as far as recorded."""
 
     base: str
     changes: Mapping[str, Any]
-    defaults: Mapping[str, Any]
+    settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)

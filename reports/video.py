@@ -1,8 +1,8 @@
 """A sequence with trackers' boxes, as MP4 or GIF."""
 
 import io
-import tempfile
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..datasets import InputError, Sequence, UsageError
+from ..datasets.progress import Advance, show_progress
 from ..datasets.storage import write_atomically
 from .evaluation import Array, Evaluation
 from .figures.canvas import Canvas, Entry
@@ -28,6 +29,8 @@ WIDTHS = {".mp4": (640, 1920), ".gif": (480, 480)}
 # A GIF is held in memory until it is written.
 MAX_GIF_FRAMES = 3000
 LEGEND_INCHES = 3.6
+# The colour space is stated, since players otherwise guess it from the picture's size.
+H264 = {"crf": "18", "preset": "veryfast", "x264-params": "colormatrix=smpte170m"}
 
 
 def write_video(
@@ -54,7 +57,7 @@ def write_video(
     boxes = shown_boxes(evaluation.trackers, sequence)
     size = resized(first, width).shape[:2]
 
-    def pictures() -> Iterator[Picture]:
+    def pictures(advance: Advance) -> Iterator[Picture]:
         assert sequence.video is not None
         for index, frame in zip(frames, islice(sequence.video, frames.start, frames.stop), strict=False):
             picture = resized(frame.rgb, width)
@@ -63,10 +66,11 @@ def write_video(
             _annotate(picture, boxes[index] * width / frame.rgb.shape[1], entries, index + 1)
             whole = np.vstack([picture, legend])
             yield whole[: len(whole) // 2 * 2]  # video codecs need even sizes
+            advance("Drawing", 1)
 
-    write_atomically(
-        out, _gif(pictures(), fps, entries) if out.suffix.lower() == ".gif" else _mp4(pictures(), fps)
-    )
+    with show_progress({"Drawing": len(frames)}) as advance:
+        drawn = pictures(advance)
+        write_atomically(out, _gif(drawn, fps, entries) if out.suffix.lower() == ".gif" else _mp4(drawn, fps))
 
 
 def _legend(title: str, entries: list[Entry], width: int) -> Picture:
@@ -132,21 +136,17 @@ def _outline(picture: Picture, edges: tuple[float, ...], style: Style, thickness
 
 
 def _mp4(pictures: Iterator[Picture], fps: float) -> bytes:
-    first = next(pictures)
-    # OpenCV writes only to a path, and on some systems only to a plain ASCII one.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "video.mp4"
-        writer = cv2.VideoWriter(
-            str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, (first.shape[1], first.shape[0])
-        )
-        if not writer.isOpened():
-            raise InputError("this build of OpenCV cannot write MP4: write a GIF instead")
-        try:
-            for picture in chain([first], pictures):
-                writer.write(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
-        finally:
-            writer.release()
-        return path.read_bytes()
+    """H.264, which browsers and slides play, and which OpenCV's wheels cannot write."""
+    import av
+
+    first, buffer = next(pictures), io.BytesIO()
+    with av.open(buffer, "w", "mp4") as file:
+        stream = file.add_stream("h264", Fraction(fps).limit_denominator(1001), H264)
+        stream.height, stream.width = first.shape[:2]
+        for picture in chain([first], pictures):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        file.mux(stream.encode())
+    return buffer.getvalue()
 
 
 def _gif(pictures: Iterator[Picture], fps: float, entries: list[Entry]) -> bytes:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -20,19 +21,42 @@ MAY_IMPORT = {
 }
 
 
+def packages_imported(source, module):
+    """Those of the four that a module's source imports, relatively or not."""
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            names += [f"{base}.{alias.name}" for alias in node.names]
+    return {name.split(".")[1] for name in names if name.startswith("trackbench.")}
+
+
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_run_one_way(package):
     used = set()
     for path in (ROOT / package).rglob("*.py"):
-        depth = len(path.relative_to(ROOT).parts)
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == depth:
-                used |= {node.module.partition(".")[0]} if node.module else {name.name for name in node.names}
-    assert used == MAY_IMPORT[package]
+        module = ".".join(["trackbench", *path.relative_to(ROOT).with_suffix("").parts])
+        used |= packages_imported(path.read_bytes(), module)
+    assert used - {package} == MAY_IMPORT[package]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from ...benchmark.config import FILE",
+        "from ... import benchmark",
+        "def late():\n    import trackbench.benchmark.cli",
+        "from trackbench import benchmark",
+    ],
+)
+def test_every_form_of_import_is_seen(source):
+    assert packages_imported(source, "trackbench.reports.tables.rows") == {"benchmark"}
 
 
 def test_the_main_job_runs_from_a_wheel(tmp_path):
-    source, site = tmp_path / "source", tmp_path / "site"
+    source, site = tmp_path / "source", tmp_path / "paquets installés"
     for package in MAY_IMPORT:
         shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
@@ -48,7 +72,7 @@ def test_the_main_job_runs_from_a_wheel(tmp_path):
     def python(*arguments):
         environment = {**os.environ, "PYTHONPATH": str(site)}
         done = subprocess.run(
-            [sys.executable, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+            [sys.executable, *arguments], cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"
         )
         assert done.returncode == 0, done.stderr
         return done

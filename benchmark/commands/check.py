@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from . import options
+from . import candidates, options
 from .columns import echo_columns
 
 
 @click.command("check")
-@click.argument("tracker", required=False)
+@click.argument("tracker", required=False, shell_complete=candidates.trackers)
 @options.trackers
-@options.datasets
+@options.dataset_list("--datasets", help="KIND=PATH, or a kind whose path is in bench.toml.")
 @options.process
 @click.pass_context
 def command(
@@ -30,6 +30,7 @@ def command(
     """
     from ...datasets import UsageError, check_dataset
     from ...trackers.registry import split_specs
+    from ..arguments import dataset_spec
     from ..running.check import check
 
     names = [*split_specs(tracker or ""), *(trackers or [])]
@@ -40,7 +41,7 @@ def command(
     faults = [finding for finding in findings if finding.status == "failure"]
     if traceback := next((one.traceback for one in (*faults, *findings) if one.traceback), None):
         click.echo(f"\n{traceback}", err=True, nl=False)
-    problems = {spec: check_dataset(spec) for spec in datasets or []}
+    problems = {spec: check_dataset(spec) for spec in map(dataset_spec, datasets or [])}
     for spec, lines in problems.items():
         for line in lines or ["ok"]:
             click.echo(f"{spec}: {line}")

@@ -4,12 +4,21 @@ from pathlib import Path
 
 import click
 
+from . import candidates, options
+
 
 @click.command("diagnose")
-@click.argument("tracker")
-@click.option("--out", type=Path, required=True, help="The folder for the figure.")
-@click.option("--dataset", default="demo", show_default=True, metavar="KIND=PATH")
-@click.option("--sequence", help="[default: the first]")
+@click.argument("tracker", shell_complete=candidates.trackers)
+@click.option("--out", type=options.FOLDER, required=True, help="The folder for the figure.")
+@click.option(
+    "--dataset",
+    default="demo",
+    show_default=True,
+    metavar="KIND=PATH",
+    shell_complete=candidates.datasets,
+    help="The dataset that holds the sequence.",
+)
+@click.option("--sequence", help="Its name.  [default: the first]")
 @click.option("--frame", type=int, help="Counted from 1.  [default: the middle one]")
 def command(tracker: str, out: Path, dataset: str, sequence: str | None, frame: int | None) -> None:
     """Draw what `ours` holds at one frame, or the fractional softmax of `fobaf`.

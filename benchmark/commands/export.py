@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ...reports.presets import FIGURE_FORMATS, PRESETS
-from . import scored
+from . import options, scored
 
 
 def _frames(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[int]]:
@@ -21,11 +21,13 @@ def _frames(context: click.Context, option: click.Parameter, values: tuple[str, 
 
 
 @click.command("export")
+@click.option("--out", required=True, type=options.FOLDER, help="The folder to fill.")
 @click.option(
-    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to fill."
-)
-@click.option(
-    "--preset", type=click.Choice(list(PRESETS), case_sensitive=False), default="ieee", show_default=True
+    "--preset",
+    type=click.Choice(list(PRESETS), case_sensitive=False),
+    default="ieee",
+    show_default=True,
+    help="The publisher, for widths and font sizes.",
 )
 @click.option(
     "--columns",
@@ -38,7 +40,6 @@ def _frames(context: click.Context, option: click.Parameter, values: tuple[str, 
     "--formats",
     default=",".join(FIGURE_FORMATS),
     show_default=True,
-    callback=lambda context, option, value: [format.strip().lower() for format in value.split(",")],
     help="Of the figures.",
 )
 @click.option(
@@ -48,9 +49,10 @@ def _frames(context: click.Context, option: click.Parameter, values: tuple[str, 
     metavar="SEQUENCE[:N,...]",
     help="A row of the qualitative figure, with frame numbers from 1. May be repeated.",
 )
+@scored.emphasise
 @scored.quoted
 @scored.with_choices
-def command(workspace: Path, choices: dict[str, Any], out: Path, **settings: Any) -> None:
+def command(choices: dict[str, Any], out: Path, **settings: Any) -> None:
     """Write a paper's figures and tables, and the numbers behind them.
 
     \b
@@ -59,8 +61,10 @@ def command(workspace: Path, choices: dict[str, Any], out: Path, **settings: Any
       bench export --out paper --preset cvpr --formats pdf --frames Woman:10,120,300 --frames David
     """
     from ..publishing import write_export
-    from ..scoring import evaluate_all
 
-    evaluations = evaluate_all(**choices)
-    files = write_export(evaluations, out, **settings)
-    scored.finish(f"Wrote {len(files)} files to {out}", evaluations)
+    scored.evaluate_and_show(
+        choices,
+        lambda evaluations: click.echo(
+            f"Wrote {len(write_export(evaluations, out, **settings))} files to {out}"
+        ),
+    )

@@ -4,10 +4,14 @@ from pathlib import Path
 
 import click
 
+from . import options
+
 
 @click.command("generate")
-@click.option("--out", type=Path, required=True, help="A new or empty folder.")
-@click.option("--sequences", type=click.IntRange(1), default=48, show_default=True)
+@click.option("--out", type=options.PATH, required=True, help="A new or empty folder.")
+@click.option(
+    "--sequences", type=click.IntRange(1), default=48, show_default=True, help="The sensors take turns."
+)
 @click.option("--frames", type=click.IntRange(2), default=75, show_default=True, help="About 0.7 MB each.")
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True, help="The demo has seed 0.")
 def command(out: Path, sequences: int, frames: int, seed: int) -> None:

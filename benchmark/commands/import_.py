@@ -9,12 +9,12 @@ from . import options
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--results", multiple=True, type=click.Path(path_type=Path), help="The same as a PATH.")
+@click.argument("paths", nargs=-1, type=options.PATH)
+@click.option("--results", multiple=True, type=options.PATH, help="The same as a PATH.")
 @options.datasets
-@options.trackers
+@options.name_list("--trackers", help="Only these of the trackers found.")
 @click.option("--name", help="Store a single tracker under this name.")
-@click.option("--corners", is_flag=True, help="Accept results written as x1, y1, x2, y2.")
+@options.corners
 @click.option("--partial", is_flag=True, help="Keep an incomplete tracker's sound sequences.")
 @options.workspace
 @click.pass_context
@@ -34,13 +34,13 @@ def command(
       bench import ~/rivals --datasets lasot=~/data/LaSOT
       bench import SEE-Net.zip --datasets hot2020=~/data/HOT2020 --name SEE-Net
     """
-    from ...datasets import load_dataset
+    from ..arguments import open_datasets, open_workspace
     from ..importing import import_results
 
     if not paths + results or not datasets:
         raise click.UsageError("give the results' PATH, and their dataset with --datasets")
     failed = False
-    for dataset in map(load_dataset, datasets):
+    for dataset in open_datasets(datasets, workspace=open_workspace(choices["workspace"])):
         imported = import_results(dataset, paths + results, **choices)
         for name, count in imported.sequences.items():
             click.echo(f"Imported {name}: {count} of {dataset.full_size} sequences of {dataset.name}")

@@ -26,7 +26,8 @@ def command(what: str, format: str, workspace: Path) -> None:
     if format == "json":
         click.echo(json.dumps(rows, indent=2))
     elif rows:
-        echo_columns([list(rows[0]), *(row.values() for row in rows)][what != "runs" :])
+        heading = [rows[0].keys()] if what == "runs" else []
+        echo_columns([*heading, *(row.values() for row in rows)])
     else:
         click.echo(f"{workspace} holds no runs", err=True)
 

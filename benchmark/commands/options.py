@@ -1,15 +1,32 @@
-"""Options that several commands share, as decorators, with `bench.toml` applied.
+"""Options that several commands share, as decorators.
 
 `datasets`, `sequences` and `trackers` each pass a list, or None if not given. `workspace` passes a Path.
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
 
 from ...trackers.registry import split_specs
 from ..config import load_config
+from . import candidates
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+PATH = click.Path(path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    """One decorator that adds these options, in this order."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
 def _names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -20,49 +37,41 @@ def _names(context: click.Context, option: click.Parameter, values: tuple[str, .
     return list(dict.fromkeys(names)) or None
 
 
-def _dataset_specs(
-    context: click.Context, option: click.Parameter, values: tuple[str, ...]
-) -> list[str] | None:
-    specs = _names(context, option, values)
-    return specs and [load_config().dataset_spec(spec) for spec in specs]
+name_list = partial(click.option, multiple=True, callback=_names, metavar="NAME,...")
+dataset_list = partial(name_list, metavar="KIND=PATH,...", shell_complete=candidates.datasets)
 
-
-datasets = click.option(
-    "--datasets",
-    multiple=True,
-    callback=_dataset_specs,
-    metavar="KIND=PATH,...",
-    help="`demo`, KIND=PATH, or a kind whose path is in bench.toml.",
+datasets = dataset_list(
+    "--datasets", help="`demo`, KIND=PATH, or a name that bench.toml or the workspace has a path for."
 )
-sequences = click.option(
-    "--sequences", multiple=True, callback=_names, metavar="NAME,...", help="Only these sequences."
-)
-trackers = click.option(
+sequences = name_list("--sequences", help="Only these sequences.")
+trackers = name_list(
     "--trackers",
-    multiple=True,
-    callback=_names,
-    metavar="NAME,...",
+    shell_complete=candidates.trackers,
     help="Names, names with parameters (ours:sip=false), or file.py:Class.",
+)
+stored_trackers = name_list(
+    "--trackers", shell_complete=candidates.stored_trackers, help="Only these, named as in the tables."
 )
 workspace = click.option(
     "--workspace",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default=lambda: Path(load_config().workspace).expanduser(),
     help="The folder of stored runs.  [default: runs]",
 )
 workers = click.option(
     "--workers", type=int, help="Sequences at once.  [default: what the cores, GPUs and memory allow]"
 )
-table_or_json = click.option("--format", type=click.Choice(["table", "json"]), default="table")
+corners = click.option("--corners", is_flag=True, help="Accept results written as x1, y1, x2, y2.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-
-
-def process(command: Callable[..., None]) -> Callable[..., None]:
-    """How a tracker's process is set up: `threads`, `seed` and `timeout`."""
-    for name, default, text in (
-        ("--timeout", 300.0, "Seconds that a tracker may spend on one frame."),
-        ("--seed", 0, "For Python, NumPy, torch and OpenCV."),
-        ("--threads", 1, "Threads per tracker. Another number makes another run."),
-    ):
-        command = click.option(name, default=default, show_default=True, help=text)(command)
-    return command
+_format = partial(click.option, "--format", default="table", show_default=True, help="Of what is printed.")
+table_or_json = _format(type=click.Choice(["table", "json"]))
+score_format = _format(type=click.Choice(["table", "json", "csv", "md", "latex"]))
+process = together(
+    click.option(
+        "--threads", default=1, show_default=True, help="Per tracker. Another number makes another run."
+    ),
+    click.option("--seed", default=0, show_default=True, help="For Python, NumPy, torch and OpenCV."),
+    click.option(
+        "--timeout", default=300.0, show_default=True, help="Seconds that a tracker may spend on one frame."
+    ),
+)

@@ -5,18 +5,15 @@ from typing import Any
 
 import click
 
-from . import scored
+from . import options, scored
 
 
 @click.command("report")
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for index.html.  [default: WORKSPACE/report]",
-)
+@click.option("--out", type=options.FOLDER, help="The folder for index.html.  [default: WORKSPACE/report]")
+@scored.emphasise
 @scored.quoted
 @scored.with_choices
-def command(workspace: Path, choices: dict[str, Any], out: Path | None, **settings: Any) -> None:
+def command(choices: dict[str, Any], out: Path | None, **settings: Any) -> None:
     """Write the leaderboard as one HTML file that works offline.
 
     \b
@@ -24,9 +21,11 @@ def command(workspace: Path, choices: dict[str, Any], out: Path | None, **settin
       bench report
       bench report --datasets lasot=~/data/LaSOT --results ~/rivals --quoted fobaf --out site
     """
+    from ..arguments import open_workspace
     from ..publishing import write_report
-    from ..scoring import evaluate_all
 
-    evaluations = evaluate_all(keep_overlaps=True, **choices)
-    page = write_report(evaluations, out or workspace / "report", **settings)
-    scored.finish(f"Report: {page}", evaluations)
+    folder = out or open_workspace(choices["workspace"]).root / "report"
+    scored.evaluate_and_show(
+        choices | {"keep_overlaps": True},
+        lambda evaluations: click.echo(f"Report: {write_report(evaluations, folder, **settings)}"),
+    )

@@ -14,10 +14,12 @@ from . import options
 @options.workspace
 @options.workers
 @options.process
-@click.option("--repeats", type=int, default=1, help="Runs of each sequence, with consecutive seeds.")
+@click.option(
+    "--repeats", default=1, show_default=True, help="Runs of each sequence, with consecutive seeds."
+)
 @options.scheduler
 @click.option("--shard", metavar="I/N", help="Do only part I of N, from 1, and score nothing.")
-@click.option("--format", type=click.Choice(["table", "json", "csv", "md", "latex"]), default="table")
+@options.score_format
 @click.option("--report/--no-report", default=True, help="Write WORKSPACE/report/index.html at the end.")
 @click.pass_context
 def command(

@@ -1,36 +1,45 @@
-"""What `report`, `export` and `video` share: choosing the scores to show, as `bench score` does."""
+"""What `score`, `report`, `export` and `video` share: choosing the scores to show."""
 
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from . import options
+from . import candidates, options
 
 if TYPE_CHECKING:
     from ...reports.evaluation import Evaluation
 
-KEYS = ("datasets", "results", "trackers", "sequences", "protocol", "common", "corners")
-CHOICES = (
-    options.datasets,
-    click.option(
+CHOICES = {
+    "datasets": options.datasets,
+    "results": click.option(
         "--results",
         multiple=True,
-        type=click.Path(path_type=Path),
-        help="A folder with a subfolder or zip per tracker, or with such a folder per dataset.",
+        type=options.PATH,
+        help="A folder with a subfolder or zip per tracker, or with one such per dataset. May be repeated.",
     ),
-    options.trackers,
-    options.sequences,
-    click.option("--protocol", default="official", metavar="NAME", help="From `bench list protocols`."),
-    click.option("--common", is_flag=True, help="Use only the sequences that every tracker has."),
-    click.option("--corners", is_flag=True, help="Accept results written as x1, y1, x2, y2."),
-    options.workspace,
-    click.option(
-        "--emphasise", multiple=True, metavar="NAME", help="Make this tracker stand out. May be repeated."
+    "trackers": options.stored_trackers,
+    "sequences": options.sequences,
+    "protocol": click.option(
+        "--protocol",
+        default="official",
+        show_default=True,
+        metavar="NAME,...",
+        shell_complete=candidates.protocols,
+        help="Names from `bench list protocols`, or `all`.",
     ),
+    "common": click.option("--common", is_flag=True, help="Use only the sequences that every tracker has."),
+    "corners": options.corners,
+    "workspace": options.workspace,
+}
+emphasise = click.option(
+    "--emphasise",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=candidates.stored_trackers,
+    help="Make this tracker stand out. May be repeated.",
 )
 quoted = click.option(
     "--quoted",
@@ -41,27 +50,31 @@ quoted = click.option(
 
 
 def with_choices(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options. The command gets the workspace, then `evaluate_all`'s arguments as a dictionary."""
+    """Adds the options. The command gets `evaluate_all`'s arguments first, as a dictionary."""
 
     @wraps(command)
-    def choosing(workspace: Path, **settings: Any) -> None:
-        choices = {key: settings.pop(key) for key in KEYS}
-        named = click.get_current_context().get_parameter_source("workspace") is not ParameterSource.DEFAULT
-        command(
-            workspace,
-            choices | {"workspace": workspace if named or not choices["results"] else None},
-            **settings,
-        )
+    def choosing(**settings: Any) -> None:
+        choices = {key: settings.pop(key) for key in CHOICES}
+        source = click.get_current_context().get_parameter_source("workspace")
+        if choices["results"] and source is ParameterSource.DEFAULT:
+            choices["workspace"] = None
+        command(choices, **settings)
 
-    for option in reversed(CHOICES):
-        choosing = option(choosing)
-    return choosing
+    return options.together(*CHOICES.values())(choosing)
 
 
-def finish(message: str, evaluations: "list[Evaluation]") -> None:
-    """Say what was written. A tracker that was left out makes the exit status 1."""
-    faults = {(e.dataset.name, *fault): None for e in evaluations for fault in e.left_out.items()}
-    for dataset, tracker, reason in faults:
-        click.echo(f"Error: {tracker} is left out on {dataset}: {reason}", err=True)
-    click.echo(message)
-    click.get_current_context().exit(1 if faults else 0)
+def evaluate_and_show(choices: dict[str, Any], show: "Callable[[list[Evaluation]], None]") -> None:
+    """A tracker that is left out is named, and makes the exit status 1."""
+    from ..left_out import left_out_lines
+    from ..scoring import evaluate_all
+
+    evaluations = evaluate_all(**choices)
+    lines = left_out_lines(evaluations)
+    try:
+        show(evaluations)
+    finally:  # also when `show` misses a tracker that was left out
+        for line in lines:
+            click.echo(f"Error: {line}", err=True)
+        if any("sequences at fault" in line for line in lines) and not choices["common"]:
+            click.echo("Add --common to score every tracker on the sequences that all have.", err=True)
+    click.get_current_context().exit(bool(lines))

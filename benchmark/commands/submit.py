@@ -12,8 +12,8 @@ from . import options
 
 @click.command("submit")
 @options.datasets
-@options.trackers
-@click.option("--results", type=click.Path(path_type=Path), help="Pack these result files, not a stored run.")
+@options.stored_trackers
+@click.option("--results", type=options.PATH, help="Pack these result files, not a stored run.")
 @click.option(
     "--format",
     type=click.Choice(["got10k", "trackingnet", "hot", "kaggle", "got10k-toolkit"]),
@@ -21,12 +21,12 @@ from . import options
 )
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     default="submissions",
     show_default=True,
     help="A folder, or the .zip or .csv to write.",
 )
-@click.option("--corners", is_flag=True, help="Accept results written as x1, y1, x2, y2.")
+@options.corners
 @click.option("--partial", is_flag=True, help="Pack although this copy of the dataset is incomplete.")
 @options.workspace
 def command(

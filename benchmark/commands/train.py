@@ -5,16 +5,21 @@ from typing import Any
 
 import click
 
-from ..config import load_config
-from . import options
+from . import candidates, options
 from .training_options import training_options
 
 
 @click.command("train")
-@click.argument("tracker")
+@click.argument("tracker", shell_complete=candidates.trackers)
 @options.datasets
 @training_options
-@click.option("--validation", default="demo", show_default=True, help="The dataset tracked to validate.")
+@click.option(
+    "--validation",
+    default="demo",
+    show_default=True,
+    shell_complete=candidates.datasets,
+    help="The dataset tracked to validate.",
+)
 @click.option(
     "--validations", type=click.IntRange(0), default=4, show_default=True, help="How often to validate."
 )
@@ -22,9 +27,7 @@ from .training_options import training_options
     "--workers", type=click.IntRange(0), default=0, show_default=True, help="Processes that load data."
 )
 @options.workspace
-def command(
-    tracker: str, datasets: list[str] | None, validation: str, workspace: Path, **settings: Any
-) -> None:
+def command(tracker: str, workspace: Path, **settings: Any) -> None:
     """Train a built-in tracker on training splits, or without --datasets on generated video.
 
     The weights, a checkpoint and the loss curves go to WORKSPACE/training. The same command resumes.
@@ -36,7 +39,4 @@ def command(
     """
     from ..training import train
 
-    validation = load_config().dataset_spec(validation)
-    click.echo(
-        train(tracker, workspace / "training", datasets=datasets or (), validation=validation, **settings)
-    )
+    click.echo(train(tracker, workspace / "training", **settings))

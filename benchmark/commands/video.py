@@ -26,17 +26,22 @@ def _span(context: click.Context, option: click.Parameter, value: str | None) ->
 )
 @click.option("--frames", callback=_span, metavar="FIRST-LAST", help="Only these frames, counted from 1.")
 @click.option("--fps", type=float, default=25, show_default=True, help="Frames shown per second.")
+@scored.emphasise
 @scored.with_choices
-def command(workspace: Path, choices: dict[str, Any], out: Path, **settings: Any) -> None:
+def command(choices: dict[str, Any], out: Path, **settings: Any) -> None:
     """Draw the ground truth and trackers' boxes on one sequence, named by --sequences.
 
     \b
     Example:
       bench video --datasets otb100=~/data/OTB --sequences Woman --trackers ours,transt --out woman.mp4
     """
-    from ..publishing import video
+    from ..publishing import find_clip, write_clip
 
     names = choices.pop("sequences") or []
     if len(names) != 1:
         raise click.UsageError("name one sequence with --sequences")
-    click.echo(f"Video: {video(names[0], out, **choices, **settings)}")
+    clip = find_clip(names[0], choices["datasets"], choices["workspace"])
+    scored.evaluate_and_show(
+        choices | {"datasets": clip},
+        lambda evaluations: click.echo(f"Video: {write_clip(evaluations, out, **settings)}"),
+    )

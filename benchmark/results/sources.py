@@ -6,10 +6,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from ...datasets import Dataset, InputError, UsageError
-from ...datasets.files import DiskFile, File, entries
-from ...trackers.registry import split_specs
+from ...datasets.files import DiskFile, File
+from ...trackers.registry import resolve, split_specs
 from ..arguments import PathLike, WorkspaceLike, open_workspace
 from ..stored_run import StoredRun
 from .file_names import letters
@@ -70,7 +71,7 @@ def _wanted(
 
     chosen: dict[str, ResultSet] = {}
     reasons = {}
-    for wanted in split_specs(trackers) if isinstance(trackers, str) else trackers:
+    for wanted in _labels(trackers):
         names = [*found, *refused]
         matches = (
             [wanted] if wanted in names else [name for name in names if letters(name) == letters(wanted)]
@@ -88,6 +89,14 @@ def _wanted(
     return list(chosen.values()), reasons
 
 
+def _labels(trackers: Any) -> list[str]:
+    """A class or an instance stands for the name that it ran under."""
+    if isinstance(trackers, str):
+        return split_specs(trackers)
+    several = trackers if isinstance(trackers, Iterable) else [trackers]
+    return [one if isinstance(one, str) else resolve(one).label for one in several]
+
+
 def _add(found: dict[str, ResultSet], tracker: ResultSet) -> None:
     """A second tracker of one name is told apart by where it lies."""
     name = tracker.name
@@ -98,9 +107,8 @@ def _add(found: dict[str, ResultSet], tracker: ResultSet) -> None:
 
 def from_run(run: StoredRun, dataset: Dataset) -> ResultSet:
     boxes: dict[str, list[File]] = {}
-    for folder in run.folders:
-        for entry in entries(folder):
-            if entry.name.endswith(".txt"):
-                boxes.setdefault(entry.name.removesuffix(".txt"), []).append(DiskFile(entry.path))
+    for repeat in range(run.repeats):
+        for name, path in run.box_files(repeat).items():
+            boxes.setdefault(name, []).append(DiskFile(path))
     times = {name: DiskFile(run.paths(name, 0)[0]) for name in boxes}
     return ResultSet(run.label, str(run.folder), boxes, times, run.faults(dataset), run=run)

@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...datasets import Dataset, InputError, Sequence, UsageError
 from ...reports.evaluation import Evaluation, TrackerScores
+from ...reports.metrics import FEWEST_SEQUENCES
 from ..arguments import Datasets, PathLike, WorkspaceLike, open_dataset, open_datasets, open_workspace
-from ..results.reading import describe_faults, fit_rows, read_boxes, wrong_form
+from ..results.reading import batched, describe_faults, fit_rows, read_boxes, wrong_form
 from ..results.result_set import ResultSet
 from ..results.sources import gather
 from .measuring import curves_of, frame_overlaps, metrics_of, tally, tally_type, unpack_overlaps
 from .protocols import Protocol, find_protocol, protocols_for
-from .scorer import Tallies, batched, tally_trackers
+from .scorer import Tallies, tally_trackers
 from .statistics import bootstrap_intervals, paired_p_values
 from .truth import Truth
 
@@ -41,7 +42,7 @@ def evaluate(
     sequences that every tracker has. `corners` accepts trackers whose rows are x1, y1, x2, y2.
     `keep_overlaps` holds every frame's overlap, rounded, so that a report need not read the files again.
     """
-    dataset = open_dataset(dataset)
+    dataset = open_dataset(dataset, workspace=open_workspace(workspace))
     rule = _rule(protocol, dataset)
     found, left_out = gather(dataset, workspace, results, trackers, corners)
     tallied = list(zip(found, tally_trackers(dataset, rule, found, keep_overlaps), strict=True))
@@ -78,7 +79,8 @@ def evaluate_all(
 
     Without `datasets`, they are those that the workspace has runs on, less any that only a server can score.
     """
-    chosen = open_datasets(datasets or open_workspace(options.get("workspace")).dataset_specs(), sequences)
+    store = open_workspace(options.get("workspace"))
+    chosen = open_datasets(datasets or store.dataset_specs(), sequences, store)
     if not datasets:
         chosen = [dataset for dataset in chosen if not dataset.withheld] or chosen
     evaluations = []
@@ -200,14 +202,15 @@ def _first_run(tracker: ResultSet, sequence: Sequence) -> Array:
 def with_statistics(
     scores: list[TrackerScores], weights: Array, ranking: str
 ) -> tuple[list[TrackerScores], dict[tuple[str, str], float]]:
-    """One sequence gives neither an interval nor a test."""
+    """One sequence gives no test, and a few give no interval: it would often span 0 to 1."""
     if not scores or np.count_nonzero(weights) < 2:
         return scores, {}
-    columns = np.stack([values for tracker in scores for values in tracker.metrics.values()], axis=1)
-    bounds = iter(map(tuple, bootstrap_intervals(columns, weights).T.tolist()))
-    scores = [
-        replace(tracker, intervals={name: next(bounds) for name in tracker.metrics}) for tracker in scores
-    ]
+    if np.count_nonzero(weights) >= FEWEST_SEQUENCES:
+        columns = np.stack([values for tracker in scores for values in tracker.metrics.values()], axis=1)
+        bounds = iter(map(tuple, bootstrap_intervals(columns, weights).T.tolist()))
+        scores = [
+            replace(tracker, intervals={name: next(bounds) for name in tracker.metrics}) for tracker in scores
+        ]
     matrix = paired_p_values(
         np.stack([tracker.metrics[ranking] for tracker in scores], axis=1), weights
     ).tolist()

@@ -1,16 +1,17 @@
 """A figure that is yet to be drawn, and drawing many on all cores."""
 
-import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from ...datasets.cores import cores
+from ...datasets.progress import show_progress
 from ..presets import Preset
 from .house import house_style, save_figure
 
@@ -39,20 +40,17 @@ class Press:
     formats: tuple[str, ...]
     text: str
 
-    def print(self, drawings: dict[Path, Drawing]) -> dict[Path, float]:
-        """Save each drawing under its path, and return the widths in inches."""
-        widths = {}
+    def print(self, drawings: dict[Path, Drawing]) -> Iterator[tuple[Path, float]]:
+        """Save each drawing under its path, and give its width in inches."""
         with house_style(self.preset, self.text) as page:
             for stem, drawing in drawings.items():
                 figure = drawing.draw(page, page.column if self.columns == 1 else page.page)
                 save_figure(figure, stem, self.formats)
-                widths[stem] = figure.get_figwidth()
-        return widths
+                yield stem, figure.get_figwidth()
 
     def print_in_parallel(self, drawings: dict[Path, Drawing]) -> dict[Path, float]:
         """This process takes one share, with all that need seaborn, so that it is imported once."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        count = max(min(cores, len(drawings) // FIGURES_PER_PROCESS), 1)
+        count = max(min(cores(), len(drawings) // FIGURES_PER_PROCESS), 1)
         shares: list[dict[Path, Drawing]] = [{} for _ in range(count)]
         costs = [0] * count
         for stem, drawing in sorted(
@@ -61,22 +59,37 @@ class Press:
             index = 0 if drawing.needs_seaborn else costs.index(min(costs))
             shares[index][stem] = drawing
             costs[index] += _cost(drawing)
-        with ThreadPoolExecutor(count) as pool:
-            others = pool.map(self._print_elsewhere, shares[1:])
-            return self.print(shares[0]) | {
-                stem: width for widths in others for stem, width in widths.items()
-            }
+        widths = {}
+        with (
+            show_progress({"Drawing": len(drawings)}, "figures") as advance,
+            ThreadPoolExecutor(count) as pool,
+        ):
 
-    def _print_elsewhere(self, drawings: dict[Path, Drawing]) -> dict[Path, float]:
+            def collect(printed: Iterator[tuple[Path, float]]) -> None:
+                for stem, width in printed:
+                    widths[stem] = width
+                    advance("Drawing", 1)
+
+            others = pool.map(collect, map(self._print_elsewhere, shares[1:]))
+            collect(self.print(shares[0]))
+            list(others)
+        return widths
+
+    def _print_elsewhere(self, drawings: dict[Path, Drawing]) -> Iterator[tuple[Path, float]]:
         # Unlike multiprocessing, this never runs the caller's script again, so that needs no main guard.
         command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
-        done = subprocess.run(
-            command, input=pickle.dumps((self, drawings)), stdout=subprocess.PIPE, check=True
-        )
-        result = pickle.loads(done.stdout)
-        if isinstance(result, OSError):
-            raise result
-        return result
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
+            assert worker.stdin and worker.stdout
+            pickle.dump((self, drawings), worker.stdin)
+            worker.stdin.close()
+            for _ in drawings:
+                try:
+                    result = pickle.load(worker.stdout)
+                except EOFError:
+                    result = OSError(f"a process that draws figures ended with status {worker.wait()}")
+                if isinstance(result, OSError):
+                    raise result
+                yield result
 
 
 def _cost(drawing: Drawing) -> int:

@@ -1,12 +1,20 @@
 """A process that prints its share of the figures: pickled drawings in, their widths out."""
 
 import pickle
+import signal
 import sys
 
+
+def _send(result: object) -> None:
+    pickle.dump(result, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     press, drawings = pickle.load(sys.stdin.buffer)
     try:
-        result = press.print(drawings)
+        for printed in press.print(drawings):
+            _send(printed)
     except OSError as error:
-        result = error
-    pickle.dump(result, sys.stdout.buffer)
+        _send(error)

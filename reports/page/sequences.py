@@ -10,6 +10,7 @@ import numpy as np
 
 from ...datasets import InputError, Sequence
 from ...datasets.cores import THREADS
+from ...datasets.progress import with_progress
 from ..evaluation import Array, Evaluation
 from ..metrics import METRICS, headline
 from ..pictures import resized, spectra
@@ -33,16 +34,18 @@ def sequence_views(evaluations: Iterable[Evaluation]) -> list[dict[str, Any]]:
     )
     pictures = min(max(round(PICTURES / filmed), 1), MAX_PICTURES)
     pixels = PICTURE_PIXELS // (pictures * filmed)
+
+    def views(evaluation: Evaluation) -> list[dict[str, Any]]:
+        count = len(evaluation.dataset)
+        made = pool.map(partial(_view, evaluation, points, pictures, pixels), range(count))
+        return list(with_progress(made, "Writing the report", count, "sequences"))
+
     with ThreadPoolExecutor(THREADS) as pool:
         return [
             {
                 "trackers": [tracker.name for tracker in evaluation.trackers],
                 "metrics": [METRICS[key] for key in headline(evaluation)],
-                "sequences": list(
-                    pool.map(
-                        partial(_view, evaluation, points, pictures, pixels), range(len(evaluation.dataset))
-                    )
-                ),
+                "sequences": views(evaluation),
             }
             for evaluation in evaluations
         ]

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..evaluation import Evaluation, TrackerScores
+from ..evaluation import Array, Evaluation, TrackerScores
 from ..metrics import METRICS, SIGNIFICANCE, headline, testable
 from ..study import Variant
 from .model import CROSS, MISSING, TICK, Cell, Column, Table, ranked
-from .scores import describe, overall, small_sample_notes, speed_cell, speed_notes
+from .scores import INTERVAL, describe, overall, small_sample_notes, speed_cell, speed_notes
 
 DEFAULT = "default"
 
@@ -29,7 +29,7 @@ def ablation_tables(evaluation: Evaluation, variants: Mapping[str, Variant]) -> 
 
 
 def _defaults(variants: dict[TrackerScores, Variant]) -> dict[str, Any]:
-    """Those recorded. Any other switch is off by default if variants only turn it on, and the reverse.
+    """For runs with no record: a switch is off by default if variants only turn it on, and the reverse.
 
     A variant that scores exactly as the base does may have changed nothing, and so proves no default.
     """
@@ -44,36 +44,54 @@ def _defaults(variants: dict[TrackerScores, Variant]) -> dict[str, Any]:
         for tracker, variant in variants.items():
             if np.array_equal(tracker.curves["success"], base.curves["success"]):
                 defaults = {key: value for key, value in defaults.items() if key not in variant.changes}
-    return defaults | {key: value for variant in variants.values() for key, value in variant.defaults.items()}
+    return defaults
 
 
 def _table(evaluation: Evaluation, base: str, variants: dict[TrackerScores, Variant]) -> Table:
-    settings, defaults = (
-        {tracker: variant.changes for tracker, variant in variants.items()},
-        _defaults(variants),
-    )
+    defaults = _defaults(variants)
+    changes = {tracker: variant.changes for tracker, variant in variants.items()}
     # The first row, with the fewest changes, is what the others are compared with.
-    trackers = sorted(settings, key=lambda tracker: (len(settings[tracker]), _sort_key(settings[tracker])))
-    parameters = sorted({key for changes in settings.values() for key in changes})
-    columns = [
-        Column.of_text(key, (_setting({**defaults, **settings[t]}, key) for t in trackers), "c")
-        for key in parameters
-    ]
+    trackers = sorted(changes, key=lambda tracker: (len(changes[tracker]), _sort_key(changes[tracker])))
+    rows = [{**defaults, **variants[tracker].settings, **changes[tracker]} for tracker in trackers]
+    parameters = sorted({key for changed in changes.values() for key in changed})
+    columns = [Column.of_text(key, (_setting(row, key) for row in rows), "c") for key in parameters]
     for key in headline(evaluation):
         scores = ranked(overall(evaluation, tracker, key) for tracker in trackers)
         columns += [Column(METRICS[key], scores), Column(f"Δ{METRICS[key]}", _differences(scores))]
         if key == headline(evaluation)[0] and testable(evaluation):
-            p_values = (evaluation.p_values[trackers[0].name, tracker.name] for tracker in trackers[1:])
-            cells = (Cell("<0.001" if p < 0.001 else f"{p:.3f}", p) for p in p_values)
-            columns.append(Column("p", [Cell(MISSING), *cells]))
+            columns += _uncertainty(evaluation, trackers, key)
     if any(tracker.fps is not None for tracker in trackers):
         columns.append(Column("FPS", [speed_cell(tracker) for tracker in trackers]))
     note = "Δ: difference from the first row."
     if testable(evaluation):
-        note += f" p: paired test over sequences; from {SIGNIFICANCE} up, the difference is within noise."
+        note += (
+            " Its interval is a paired t interval over sequences."
+            f" p: paired sign-flip test; from {SIGNIFICANCE} up, the difference is within noise."
+        )
     note = " ".join([note, *small_sample_notes(evaluation)])
     caption = f"Ablation of {base} on {describe(evaluation)}"
     return Table(caption, columns, [note, *speed_notes(trackers)], keys=len(parameters))
+
+
+def _uncertainty(evaluation: Evaluation, trackers: list[TrackerScores], key: str) -> list[Column]:
+    first, *others = trackers
+    gaps = (tracker.metrics[key] - first.metrics[key] for tracker in others)
+    spans = ("{:+.3f} to {:+.3f}".format(*paired_interval(gap, evaluation.weights)) for gap in gaps)
+    p_values = (evaluation.p_values[first.name, tracker.name] for tracker in others)
+    return [
+        Column.of_text(INTERVAL, [MISSING, *(span.replace("-", "−") for span in spans)], "c"),
+        Column("p", [Cell(MISSING), *(Cell("<0.001" if p < 0.001 else f"{p:.3f}", p) for p in p_values)]),
+    ]
+
+
+def paired_interval(gaps: Array, weights: Array) -> tuple[float, float]:
+    """Student's, since a studentised bootstrap has no bound when most sequences do not differ."""
+    from scipy.special import stdtrit  # slow to import, and most reports have no ablation
+
+    count, mean = np.count_nonzero(weights), np.average(gaps, weights=weights)
+    error = np.linalg.norm((gaps - mean) * weights) / weights.sum() * np.sqrt(count / (count - 1))
+    margin = stdtrit(count - 1, 1 - SIGNIFICANCE / 2) * error
+    return mean - margin, mean + margin
 
 
 def _sort_key(changes: Mapping[str, Any]) -> list[tuple[str, float, str]]:

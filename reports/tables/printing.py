@@ -1,6 +1,5 @@
 """What `bench score` and `bench run` print."""
 
-import io
 import json
 import sys
 from collections.abc import Iterable
@@ -23,8 +22,6 @@ def print_scores(evaluations: Iterable[Evaluation], by: str | None = None, forma
     if format not in FORMATS:
         raise UsageError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
     check_split(by)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe a code page that lacks most names
     evaluations = [evaluation for evaluation in evaluations if evaluation.trackers]
     if format == "json":
         print(json.dumps(score_rows(evaluations, by), indent=2, allow_nan=False))

@@ -6,7 +6,15 @@ from itertools import groupby
 import numpy as np
 
 from ..evaluation import Evaluation, TrackerScores
-from ..metrics import METRICS, SIGNIFICANCE, headline, sequence_scores, testable, within_noise
+from ..metrics import (
+    FEWEST_SEQUENCES,
+    METRICS,
+    SIGNIFICANCE,
+    headline,
+    sequence_scores,
+    testable,
+    within_noise,
+)
 from .model import MISSING, Cell, Column, Table, number, ranked
 
 INTERVAL = "95% interval"
@@ -52,9 +60,9 @@ def speed_notes(trackers: Sequence[TrackerScores]) -> list[str]:
 
 
 def small_sample_notes(evaluation: Evaluation) -> list[str]:
-    if len(evaluation.trackers) == 1 or testable(evaluation):
+    if np.count_nonzero(evaluation.weights) >= FEWEST_SEQUENCES:
         return []
-    return ["Too few sequences to tell a gap from noise."]
+    return ["Too few sequences for an interval, or to tell a gap from noise."]
 
 
 def rank_ranges(ranks: list[int]) -> str:

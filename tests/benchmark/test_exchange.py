@@ -1,6 +1,10 @@
 """`bench import`, `bench score` and `bench submit` together, and the tables of the Python API."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -54,12 +58,54 @@ def test_an_incomplete_tracker_fails_alone():
     assert not Path("submissions").exists()
 
 
+@pytest.mark.parametrize(("count", "has_interval"), [(5, False), (6, True)])
+def test_a_few_sequences_get_no_interval(count, has_interval):
+    for number in range(count - 2):
+        Path("hot25", f"vis-extra{number}.txt").write_text(ROWS)
+        Path("rivals/lost", f"vis-extra{number}.txt").write_text(ROWS)
+    [row] = score("hot=hot25", results="rivals/lost").itertuples()
+    assert (row.auc_low < row.auc < row.auc_high) == has_interval
+    assert (
+        "95% interval" in bench("score --datasets hot=hot25 --results rivals/lost").stdout
+    ) == has_interval
+
+
+def test_a_dataset_is_named_without_its_path_once_the_workspace_knows_it():
+    assert "needs a path" in bench("score --datasets hot").stderr
+    bench("import rivals --datasets hot=hot25 --workspace other")
+    for name in ("hot", "hot25"):
+        assert list(score(name, workspace="other").tracker) == ["exact", "lost"]
+    assert "needs a path" in bench("score --datasets hot").stderr
+
+    shutil.copytree("hot25", "hot26")
+    bench("import rivals --datasets hot=hot26 --workspace other")
+    assert "needs a path" in bench("score --datasets hot --workspace other").stderr  # it could be either
+
+
+def test_long_names_do_not_share_a_submission():
+    for ending in "ab":
+        bench("import rivals/exact --datasets hot=hot25 --name", "x" * 60 + ending)
+    assert bench("submit --trackers", ",".join("x" * 60 + ending for ending in "ab")).exit_code == 0
+    assert len(list(Path("submissions").iterdir())) == 2
+
+
+def test_any_name_is_printed_to_a_pipe_with_a_windows_code_page():
+    call = ["import", "rivals/exact", "--datasets", "hot=hot25", "--name", "跟踪器"]
+    done = subprocess.run(
+        [sys.executable, "-m", "trackbench.benchmark", *call],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    )
+    assert "跟踪器" in done.stdout.decode()
+
+
 def test_python_tables():
     options = {"datasets": "hot=hot25", "results": "rivals"}
     table = score(**options).set_index("tracker")
     assert table.dp20.to_dict() == pytest.approx({"exact": 1, "lost": 1})
     assert table.pnorm.isna().all()
-    assert (table.auc_low <= table.auc + 1e-9).all()
+    assert table.auc_low.isna().all()  # two sequences are too few
     success = curves(**options).query("curve == 'success'").groupby("tracker").value.mean()
     assert success.to_dict() == pytest.approx(table.auc.to_dict())
     [pair] = compare(**options).itertuples()

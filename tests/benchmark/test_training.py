@@ -9,10 +9,8 @@ import pytest
 import torch
 from click.testing import CliRunner
 from safetensors.torch import load_file
-from scipy import stats
 
 from trackbench.benchmark import run, train
-from trackbench.benchmark.ablation import _interval
 from trackbench.benchmark.cli import main
 from trackbench.datasets import InputError, UsageError
 from trackbench.datasets.synthetic import generate
@@ -168,13 +166,9 @@ def test_ablation_runs_the_papers_eight_variants(tmp_path, tiny_set):
     )
     assert result.exit_code == 0, result.output
     assert len(list(tmp_path.glob("ablation/*.safetensors"))) == 5
-    assert result.stdout.count("ours:") == 7
-
-
-def test_the_interval_of_an_effect_is_the_paired_t_interval():
-    gaps = np.array([0, 0, 0, -0.4, 0.01, 0])
-    low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
-    assert _interval(gaps, np.ones(6)) == f"{low:+.3f} to {high:+.3f}"
+    heading, _, *rows = result.stdout.splitlines()[1:11]
+    assert heading.split()[:5] == ["hfbe", "mobilenet", "routing", "sip", "AUC"]
+    assert len({"".join(row.split()[:4]) for row in rows}) == 8
 
 
 @pytest.mark.parametrize(("tracker", "stem"), [("ours", "capsule"), ("fobaf", "fractional-softmax")])

@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from trackbench.benchmark.publishing import make_study
-from trackbench.reports.tables.ablation import ablation_tables
+from trackbench.reports.tables.ablation import ablation_tables, paired_interval
 
 
 def tables_of(evaluation):
@@ -32,7 +34,7 @@ def test_numbers_are_ordered_and_a_built_in_default_is_named(scored):
 def test_a_recorded_default_beats_the_guess(scored):
     evaluation = scored(["mine", "mine:sip=true"])
     assert tables_of(evaluation)["mine"]["sip"] == ["✗", "✓"]
-    trackers = tuple(replace(t, provenance={"defaults": '{"sip": true}'}) for t in evaluation.trackers)
+    trackers = tuple(replace(t, provenance={"settings": '{"sip": true}'}) for t in evaluation.trackers)
     assert tables_of(replace(evaluation, trackers=trackers))["mine"]["sip"] == ["✓", "✓"]
 
 
@@ -41,3 +43,14 @@ def test_a_switch_that_changed_nothing_proves_no_default(scored):
     base, variant = evaluation.trackers
     same = replace(evaluation, trackers=(base, replace(base, name=variant.name)))
     assert tables_of(same)["mine"]["sip"] == ["default", "✓"]
+
+
+def test_the_interval_of_an_effect_is_the_paired_t_interval_over_the_scored_sequences(scored):
+    gaps = np.array([0, 0, 0, -0.4, 0.01, 0])
+    expected = stats.ttest_1samp(gaps, 0).confidence_interval()
+    assert paired_interval(np.r_[gaps, 0], np.r_[np.ones(6), 0]) == pytest.approx(expected)
+
+    evaluation = scored(["mine", "mine:sip=false"])
+    whole, variant = (tracker.metrics["auc"] for tracker in evaluation.trackers)
+    low, high = stats.ttest_rel(variant, whole).confidence_interval()
+    assert tables_of(evaluation)["mine"]["95% interval"] == ["–", f"−{-low:.3f} to −{-high:.3f}"]

@@ -65,7 +65,9 @@ def test_every_figure_comes_in_every_format_with_its_numbers(paper):
 
 
 def test_a_second_export_is_identical_whatever_the_users_settings(awkward, paper, tmp_path, monkeypatch):
-    monkeypatch.setattr(Press, "print_in_parallel", Press.print)  # and whichever process draws a figure
+    monkeypatch.setattr(
+        "trackbench.reports.figures.drawing.cores", lambda: 1
+    )  # and whichever process draws a figure
     with mpl.rc_context({"text.usetex": True, "font.size": 30, "savefig.bbox": "tight"}):
         files = write_export([awkward], tmp_path, **OPTIONS)
     assert [f.name for f in files if f.read_bytes() != (paper / f.relative_to(tmp_path)).read_bytes()] == []
@@ -124,7 +126,7 @@ def test_the_qualitative_grid_shows_the_frames_asked_for(paper):
 )
 def test_presets_give_the_print_width(awkward, awkward_names, tmp_path, preset, columns, inches):
     [drawing] = [d for d in curve_drawings(awkward, assign_styles(awkward_names)) if d.name == "success"]
-    Press(preset, columns, ("png",), "").print({tmp_path / "success": drawing})
+    Press(preset, columns, ("png",), "").print_in_parallel({tmp_path / "success": drawing})
     assert Image.open(tmp_path / "success.png").width == round(inches * 300)
 
 

@@ -1,3 +1,5 @@
+import io
+
 import cv2
 import numpy as np
 import pytest
@@ -62,3 +64,16 @@ def test_the_command_draws_published_results_on_a_real_clip(reference_data, tmp_
     )
     assert CliRunner().invoke(main, [*call, f"otb100={reference_data / 'video/OTB'}"]).exit_code == 0
     assert Image.open(tmp_path / "clip.gif").n_frames == 4
+
+
+def test_mp4_plays_in_a_browser(choices, tmp_path, browser):
+    video("plain", tmp_path / "clip.mp4", frames=(1, 10), **choices)
+    page = browser.new_page(viewport={"width": 640, "height": 480})
+    (tmp_path / "page.html").write_text('<body style="margin:0"><video src="clip.mp4"></video>', "utf-8")
+    page.goto((tmp_path / "page.html").as_uri())
+    page.wait_for_function("document.querySelector('video').readyState >= 2", timeout=20_000)
+    assert page.evaluate("document.querySelector('video').duration") == pytest.approx(0.4, abs=0.01)
+    shown = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), float)
+    edge = shown[60:68, 400:500].reshape(-1, 3)  # the top of the box
+    assert abs(edge - np.multiply(to_rgb(EMPHASIS_COLOUR), 255)).max(axis=1).min() < 40
+    page.close()
