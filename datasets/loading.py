@@ -1,6 +1,6 @@
 """From a dataset's name and path to its sequences, and to what is wrong with them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from difflib import get_close_matches
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .attributes import read_attribute_table
+from .attributes import attributes_by_sequence, spelled_alike
 from .box_files import read_box_files
 from .cores import THREADS
 from .errors import InputError, UsageError
@@ -45,7 +45,9 @@ def load_dataset(spec: str, sequences: Iterable[str] | None = None) -> Dataset:
         )
     size = max(listing.size, len(all_names if found & listing.known.keys() else found))
     spec = format_spec(request, table)
-    return Dataset(name, request.kind, tuple(loaded), kind.protocol, size, listing.generated, all_names, spec)
+    return Dataset(
+        name, request.kind, spelled_alike(loaded), kind.protocol, size, listing.generated, all_names, spec
+    )
 
 
 def check_dataset(spec: str) -> list[str]:
@@ -118,18 +120,10 @@ def _select(clips: list[Clip], wanted: Iterable[str], all_names: frozenset[str],
 
 
 def _own_attributes(
-    request: Request, table: Path | None, all_names: Iterable[str]
+    request: Request, table: Path | None, all_names: Collection[str]
 ) -> dict[str, tuple[str, ...]]:
     file = DiskFile(table) if table else first_file([request.root], ["attributes.csv"])
-    if file is None:
-        return {}
-    names = Names(all_names)
-    tags = {
-        name: row for spelling, row in read_attribute_table(file).items() if (name := names.match(spelling))
-    }
-    if not tags:
-        raise InputError(f"{file}: no row starts with the name of one of the dataset's sequences")
-    return tags
+    return attributes_by_sequence(file, all_names) if file else {}
 
 
 def _read(clips: list[Clip], kind: Kind) -> Iterator[Sequence | InputError]:

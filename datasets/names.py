@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from unicodedata import normalize
 
 RESPELLINGS = (
     (re.compile(r"^uav_"), ""),
@@ -13,8 +13,13 @@ RESPELLINGS = (
 SENSOR_PREFIX = re.compile(r"^(vis|nir|rednir)_")
 
 
+def _fold(name: str) -> str:
+    """macOS stores an accent apart from its letter, and a keyboard types them as one."""
+    return normalize("NFKC", name).casefold()
+
+
 def _unify_separators(name: str) -> str:
-    return re.sub(r"[-_.& ]+", "_", name.casefold())
+    return re.sub(r"[-_.& ]+", "_", _fold(name))
 
 
 def _respell(name: str) -> str:
@@ -42,22 +47,21 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = set(names)
+        self._indices: dict[Callable[[str], str], dict[str, list[str]]] = {}
 
     def match(self, text: str) -> str | None:
         if text in self._names:
             return text
-        for spell, index in self._looser:
-            if found := index.get(spell(text)):
+        for spell in (_fold, _unify_separators, _respell, _squeeze):
+            if found := self._index(spell).get(spell(text)):
                 return found[0] if len(found) == 1 else None
         return None
 
-    @cached_property
-    def _looser(self) -> list[tuple[Callable[[str], str], dict[str, list[str]]]]:
-        steps = []
-        for spell in (str.casefold, _unify_separators, _respell, _squeeze):
+    def _index(self, spell: Callable[[str], str]) -> dict[str, list[str]]:
+        if spell not in self._indices:
             index: dict[str, list[str]] = {}
             for name in self._names:
                 for spelling in _aliases(name) if spell is _squeeze else [spell(name)]:
                     index.setdefault(spelling, []).append(name)
-            steps.append((spell, index))
-        return steps  # type: ignore[return-value]
+            self._indices[spell] = index
+        return self._indices[spell]

@@ -1,6 +1,6 @@
 import pytest
 
-from trackbench.datasets import InputError
+from trackbench.datasets import InputError, load_dataset
 from trackbench.datasets.attributes import read_attribute_table, read_description
 from trackbench.datasets.files import MemoryFile
 
@@ -34,3 +34,29 @@ def test_tables_of_names_and_of_flags_agree(text):
 def test_unclear_flags_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         read_attribute_table(MemoryFile("", text))
+
+
+@pytest.fixture
+def tagged(tmp_path):
+    def load(table):
+        for name in ("cafe\N{COMBINING ACUTE ACCENT}", "pedestrian", "car2"):
+            (tmp_path / f"{name}.txt").write_text("1,2,3,4\n" * 2)
+        (tmp_path / "attributes.csv").write_text(table, "utf-8")
+        return [sequence.attributes for sequence in load_dataset(f"folder={tmp_path}")]
+
+    return load
+
+
+def test_spellings_of_one_sequence_or_attribute_count_as_one(tagged):
+    table = 'café,Low light.\ncar2,low LIGHT\nCar2,"FM\nＯＣＣ"\npedestrian,Low light\n'
+    assert tagged(table) == [("Low light",), ("Low light", "FM", "OCC"), ("Low light",)]
+
+
+def test_flags_may_be_written_in_any_notation(tagged):
+    assert tagged("name,OCC,FM\ncafé,1.000e+00,\ncar2,0.00,✓\n") == [("OCC",), ("FM",), ()]
+
+
+def test_a_misspelt_sequence_is_refused_but_one_of_another_split_is_not(tagged):
+    assert tagged("café,OCC\ncar1,FM\n") == [("OCC",), (), ()]
+    with pytest.raises(InputError, match="'pedestian' is no sequence, and pedestrian has no row"):
+        tagged("café,OCC\npedestian,FM\n")
