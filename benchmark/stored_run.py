@@ -10,6 +10,7 @@ repeat-2/ ...                the last three again, for each further repetition
 """
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,7 @@ import orjson
 from numpy.typing import ArrayLike
 
 from ..datasets import Dataset, InputError
+from ..datasets.files import entries
 from ..datasets.storage import write_atomically
 
 FORMAT = 1
@@ -31,10 +33,11 @@ def write_json(path: Path, content: Mapping[str, Any]) -> None:
     write_atomically(path, json.dumps({"format": FORMAT, **content}, indent=1, default=str).encode())
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: str | Path) -> dict[str, Any]:
     """A stored document without its version; empty if there is none."""
     try:
-        content = json.loads(path.read_bytes())
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            content = json.loads(file.read())
         version = content.pop("format")
     except FileNotFoundError:
         return {}
@@ -76,7 +79,7 @@ class StoredRun:
     @property
     def folders(self) -> list[Path]:
         """One folder of `<seq>.txt` for each repetition."""
-        return [self._folder(repeat) for repeat in range(self.repeats)]
+        return [Path(self._folder(repeat)) for repeat in range(self.repeats)]
 
     @property
     def stored_repeats(self) -> int:
@@ -87,19 +90,23 @@ class StoredRun:
 
     def finished(self, repeat: int = 0) -> list[str]:
         """The sequences that have boxes."""
-        return sorted(path.stem for path in self._folder(repeat).glob("*.txt"))
+        return sorted(self.box_files(repeat))
 
-    def paths(self, sequence: str, repeat: int) -> tuple[Path, Path, Path]:
+    def box_files(self, repeat: int) -> dict[str, str]:
+        found = (entry for entry in entries(self._folder(repeat)) if entry.name.endswith(".txt"))
+        return {entry.name.removesuffix(".txt"): entry.path for entry in found}
+
+    def paths(self, sequence: str, repeat: int) -> tuple[str, str, str]:
         """The files of times, receipt and boxes, in the order in which they are written."""
-        folder = self._folder(repeat)
-        times, receipt = folder / "times" / f"{sequence}_time.txt", folder / "receipts" / f"{sequence}.json"
-        return times, receipt, folder / f"{sequence}.txt"
+        start = f"{self._folder(repeat)}{os.sep}"
+        times, receipt = f"{start}times{os.sep}{sequence}_time.txt", f"{start}receipts{os.sep}{sequence}.json"
+        return times, receipt, f"{start}{sequence}.txt"
 
     def receipt(self, sequence: str, repeat: int = 0) -> dict[str, Any]:
         """What is recorded of a finished sequence; empty for any other."""
         _, receipt_file, boxes_file = self.paths(sequence, repeat)
         try:
-            size, receipt = boxes_file.stat().st_size, read_json(receipt_file)
+            size, receipt = os.path.getsize(boxes_file), read_json(receipt_file)  # noqa: PTH202
         except (FileNotFoundError, InputError):
             return {}
         # After a power cut, a renamed file can still be short.
@@ -107,7 +114,7 @@ class StoredRun:
 
     def faults(self, dataset: Dataset) -> dict[str, str]:
         """Why some of the dataset's sequences must not be scored, although they have boxes."""
-        finished = [set(self.finished(repeat)) for repeat in range(self.repeats)]
+        finished = [self.box_files(repeat) for repeat in range(self.repeats)]
         begun, faults = set().union(*finished), {}
         for sequence, repeat in product(dataset, range(self.repeats)):
             if sequence.name in finished[repeat]:
@@ -127,7 +134,7 @@ class StoredRun:
     def add(
         self, sequence: str, repeat: int, boxes: ArrayLike, times: ArrayLike | None, **facts: Any
     ) -> None:
-        times_file, receipt_file, boxes_file = self.paths(sequence, repeat)
+        times_file, receipt_file, boxes_file = map(Path, self.paths(sequence, repeat))
         text = as_text(boxes, 4)
         boxes_file.unlink(missing_ok=True)
         if times is not None:
@@ -184,5 +191,6 @@ class StoredRun:
             name: [self.receipt(name, repeat) for repeat in range(self.repeats)] for name in self.finished()
         }
 
-    def _folder(self, repeat: int) -> Path:
-        return self.folder / f"repeat-{repeat + 1}" if repeat else self.folder
+    def _folder(self, repeat: int) -> str:
+        """Paths are text here, since making a Path for each of a run's files costs more than reading it."""
+        return f"{self.folder}{os.sep}repeat-{repeat + 1}" if repeat else str(self.folder)

@@ -36,13 +36,20 @@ def recipe_of(profile: Profile, settings: Settings) -> dict[str, Any]:
 def continued_run(
     workspace: Workspace, dataset: Dataset, profile: Profile, settings: Settings
 ) -> StoredRun | None:
-    """The run that the tracker's name means, if the tracker is still the one that made it."""
+    """The run that the tracker's name means, if but for comments the tracker is the one that made it."""
     run = workspace.current(dataset, profile.spec.label)
-    return run if run and run.record.get("recipe") == _recipe_hash(profile, settings) else None
+    return (
+        run
+        if run and any(run.record.get(key) == now for key, now in _hashes(profile, settings).items())
+        else None
+    )
 
 
-def _recipe_hash(profile: Profile, settings: Settings) -> str:
-    return fingerprint([profile.spec.label, recipe_of(profile, settings)])
+def _hashes(profile: Profile, settings: Settings) -> dict[str, str]:
+    """Of the recipe: with the bytes of the source, and with its syntax alone."""
+    label, recipe = profile.spec.label, recipe_of(profile, settings)
+    bare = {**recipe, "source_hash": profile.facts["code_hash"]}
+    return {"recipe": fingerprint([label, recipe]), "bare_recipe": fingerprint([label, bare])}
 
 
 class Ledger:
@@ -69,7 +76,8 @@ class Ledger:
         self._anchors["<project>"] = workspace.root.absolute().parent
         self._hash = cache(lambda path: file_hash(path) if path.is_file() else None)
 
-        digits = base = _recipe_hash(profile, settings)
+        hashes = _hashes(profile, settings)
+        digits = hashes["recipe"]
         donor = continued_run(workspace, dataset, profile, settings)
         if donor and not any(self._changes(donor)):
             digits = donor.fingerprint
@@ -80,7 +88,7 @@ class Ledger:
         facts = {key: profile.facts[key] for key in ("hardware", "source_files", "defaults")}
         facts["preset"] = spec.preset
         facts["weights"] = weights.describe(spec.weights) if spec.weights else {}
-        workspace.create(dataset, self.run, {"recipe": base, **recipe, **facts})
+        workspace.create(dataset, self.run, {**hashes, **recipe, **facts})
         self._lock = FileLock(self.run.folder / ".lock")
         with self._lock:
             self._note_reads(profile.reads)
@@ -136,7 +144,7 @@ class Ledger:
             for name in set(donor.finished(repeat)) - changed.keys() - set(self.run.finished(repeat)):
                 if donor.receipt(name, repeat):
                     for old, new in zip(donor.paths(name, repeat), self.run.paths(name, repeat), strict=True):
-                        write_atomically(new, old.read_bytes())
+                        write_atomically(Path(new), Path(old).read_bytes())
 
     def _note_reads(self, reads: Mapping[str, str]) -> None:
         if not reads:

@@ -2,11 +2,15 @@ import os
 import random
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 import psutil
 import pytest
+
+from trackbench.benchmark.running.jobs import Settings
+from trackbench.benchmark.running.worker import Worker
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -131,3 +135,11 @@ def test_two_commands_share_a_workspace(project):
     result = project.run("walker.py:pause=0.02")
     assert result.tracked == 0
     assert project.boxes(result) == expected
+
+
+def test_a_process_that_is_still_starting_has_no_file_to_leave_behind(project, tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    with Worker(Settings()) as worker:
+        worker.prepare()
+        assert not list(folder.iterdir())

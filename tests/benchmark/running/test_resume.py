@@ -184,3 +184,12 @@ def test_weights_that_native_code_reads_are_found_by_their_name_in_the_source(pr
     assert [project.run("mine.py").tracked for _ in range(2)] == [4, 0]
     project.write("net.onnx", "retrained")
     assert project.run("mine.py").tracked == 4
+
+
+def test_comments_and_layout_do_not_start_a_new_run(project):
+    first = project.run(sequences="a")
+    project.write(
+        "walker.py", "# A note.\n" + Path("walker.py").read_text().replace("step=1.0", "step = 1.0")
+    )
+    second = project.run()
+    assert (second.tracked, project.only(second)) == (3, project.only(first))
