@@ -1,7 +1,7 @@
 """From result files to one box for each scored frame, or to the reason that they cannot be scored."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -17,8 +17,10 @@ from .arrays import read_array
 from .result_set import ResultSet
 
 Array = NDArray[np.float64]
+Item = tuple[Sequence, File, bytes]  # a file with its content
 Place = Callable[[int], str]  # names a row, counted from 0, in a message
 
+BATCH_FRAMES = 90_000  # with fewer, threads spend their time waiting for the interpreter's lock
 NUMBERS = re.compile(rb"\W*(\d|nan)", re.IGNORECASE)
 USUAL_ROW_BYTES = 100
 MAX_ROW_BYTES = 512
@@ -41,6 +43,19 @@ def expected_rows(sequence: Sequence) -> int | None:
     return None if sequence.video is None else len(sequence.video)
 
 
+def batched(sequences: Iterable[Sequence]) -> list[list[Sequence]]:
+    """Neighbouring sequences whose files are parsed together."""
+    batches: list[list[Sequence]] = []
+    frames = BATCH_FRAMES
+    for sequence in sequences:
+        if frames >= BATCH_FRAMES:
+            batches.append([])
+            frames = 0
+        batches[-1].append(sequence)
+        frames += expected_rows(sequence) or 1
+    return batches
+
+
 def is_text(file: File) -> bool:
     return not str(file).lower().endswith((".mat", ".npy"))
 
@@ -60,7 +75,7 @@ def read_content(sequence: Sequence, file: File) -> bytes:
     return content
 
 
-def decode_boxes(items: list[tuple[Sequence, File, bytes]], corners: bool) -> list[Array | InputError]:
+def decode_boxes(items: list[Item], corners: bool) -> list[Array | InputError]:
     """Frames×4 boxes for each file's content, or what is wrong with it."""
     regular = parse_regular([content if is_text(file) else b"" for _, file, content in items])
     decoded: list[Array | InputError] = []
@@ -162,7 +177,7 @@ def _fits_better_as_corners(boxes: Array, truth: Array) -> bool:
     return bool(np.nansum(iou(from_corners(boxes), truth)) > np.nansum(iou(boxes, truth)))
 
 
-def decode_times(items: list[tuple[Sequence, File, bytes]]) -> list[Array | None]:
+def decode_times(items: list[Item]) -> list[Array | None]:
     """Seconds for each scored frame, averaged over a column per run. None where a file does not give them."""
     texts = [content if is_text(file) else b"" for _, file, content in items]
     decoded: list[Array | None] = []

@@ -30,21 +30,29 @@ def parse_range(name: str, values: str | list[Any]) -> BaseDistribution:
 
 def split(dataset: Dataset, share: float, seed: int) -> tuple[list[str], list[str]]:
     """Names to search on and names held out. Sequences that show the same scene stay on one side."""
-    scenes: list[tuple[set[Any], list[str]]] = []
-    for sequence in sorted(dataset, key=lambda sequence: sequence.name):
-        marks, names = _scene_marks(sequence), [sequence.name]
-        for scene in [scene for scene in scenes if scene[0] & marks]:
-            scenes.remove(scene)
-            marks, names = marks | scene[0], scene[1] + names
-        scenes.append((marks, names))
+    scenes = _scenes(dataset)
     if len(scenes) < 2:
         raise UsageError(f"a sweep needs two separate scenes or more, and {dataset.name} has one")
     random.Random(seed).shuffle(scenes)
     count = min(max(round(share * len(scenes)), 1), len(scenes) - 1)
     searched, held_out = (
-        [name for _, names in part for name in names] for part in (scenes[count:], scenes[:count])
+        [name for names in part for name in names] for part in (scenes[count:], scenes[:count])
     )
     return sorted(searched), sorted(held_out)
+
+
+def _scenes(dataset: Dataset) -> list[list[str]]:
+    """Each scene's sequences, in the order of its last one's name."""
+    scenes: dict[str, tuple[set[Any], list[str]]] = {}
+    scene_of: dict[Any, str] = {}
+    for sequence in sorted(dataset, key=lambda sequence: sequence.name):
+        marks, names = _scene_marks(sequence), [sequence.name]
+        for earlier in {scene_of[mark] for mark in marks if mark in scene_of}:
+            more_marks, more_names = scenes.pop(earlier)
+            marks, names = marks | more_marks, names + more_names
+        scenes[sequence.name] = marks, names
+        scene_of |= dict.fromkeys(marks, sequence.name)
+    return [names for _, names in scenes.values()]
 
 
 def _scene_marks(sequence: Sequence) -> set[Any]:

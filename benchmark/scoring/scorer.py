@@ -10,16 +10,12 @@ import numpy as np
 from ...datasets import Dataset, InputError, Sequence
 from ...datasets.cores import THREADS
 from ...datasets.files import File
-from ..results.reading import decode_boxes, decode_times, read_content
+from ..results.reading import Item, batched, decode_boxes, decode_times, read_content
 from ..results.result_set import ResultSet
 from .cache import TallyCache, digest, sequence_digest
 from .measuring import pack_overlaps, tally, tally_type
 from .protocols import Protocol
 from .truth import Truth
-
-BATCH_FRAMES = 90_000  # with fewer, threads spend their time waiting for the interpreter's lock
-
-Item = tuple[Sequence, File, bytes]
 
 
 @dataclass
@@ -115,18 +111,6 @@ class Batch:
 
 def _seconds(items: list[Item]) -> list[bytes | InputError]:
     return [np.float64(np.nan if times is None else times.sum()).tobytes() for times in decode_times(items)]
-
-
-def batched(dataset: Dataset) -> list[list[Sequence]]:
-    batches: list[list[Sequence]] = []
-    frames = BATCH_FRAMES
-    for sequence in dataset:
-        if frames >= BATCH_FRAMES:
-            batches.append([])
-            frames = 0
-        batches[-1].append(sequence)
-        frames += len(sequence.groundtruth)
-    return batches
 
 
 def tally_trackers(

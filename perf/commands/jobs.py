@@ -47,6 +47,7 @@ THREE = [f":copy={copy}" for copy in range(3)]
 
 JOBS = {
     "help": Job("--help", None),
+    "completion": Job("completion bash --line='bench run --trackers '", None),
     "list-trackers": Job("list trackers", "available()", module="trackbench.trackers.registry"),
     "list-datasets": Job("list datasets", "dataset_kinds()", module="trackbench.datasets"),
     "list-protocols": Job("list protocols", "PROTOCOLS.keys()", module="trackbench.benchmark.scoring"),

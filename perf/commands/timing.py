@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -48,7 +49,11 @@ def measure(folder, job, amount, side):
     out.mkdir()
     dataset = next(iter(tomllib.loads(config.read_text())["datasets"])) if config.exists() else None
     if side == "command":
-        arguments = ["-m", "trackbench.benchmark", *job.command.format(n=amount, dataset=dataset).split()]
+        arguments = [
+            "-m",
+            "trackbench.benchmark",
+            *shlex.split(job.command.format(n=amount, dataset=dataset)),
+        ]
         figures = dict(zip(("command", "MB"), _timed(arguments, folder), strict=True))
         if job.again:
             figures["again"] = _timed(arguments, folder)[0]
