@@ -15,7 +15,7 @@ def free_memory() -> int:
 
     limits = [psutil.virtual_memory().available]
     with suppress(OSError, ValueError):
-        limits.append(int((CGROUP / "memory.max").read_text()))
+        limits.append(int((CGROUP / "memory.max").read_bytes()))
     with suppress(KeyError, ValueError):
         limits.append(int(os.environ["SLURM_MEM_PER_NODE"]) << 20)
     return min(limit for limit in limits if limit)
@@ -27,7 +27,7 @@ def gpus() -> list[str]:
         return [name for name in os.environ["CUDA_VISIBLE_DEVICES"].split(",") if name not in ("", "-1")]
     if not shutil.which("nvidia-smi"):
         return []
-    listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout.splitlines()
+    listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, encoding="utf-8").stdout.splitlines()
     return [str(number) for number in range(sum(line.startswith("GPU") for line in listed))]
 
 

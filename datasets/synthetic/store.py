@@ -25,7 +25,7 @@ def generate(out: str | Path, sequences: int = 12, frames: int = 75, seed: int =
     try:
         write_sequences(partial / "set" / "validation", sequences, frames, seed)
         record = {"version": VERSION, "sequences": sequences, "frames": frames, "seed": seed}
-        (partial / "set" / "generated.json").write_text(json.dumps(record))
+        (partial / "set" / "generated.json").write_text(json.dumps(record), "utf-8")
         if out.exists():
             out.rmdir()
         (partial / "set").rename(out)

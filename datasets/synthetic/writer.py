@@ -79,7 +79,7 @@ def film(split: Path, index: int, frames: int, sensor: Sensor, new_stage: Callab
     for folder in (mosaics, pictures):
         np.savetxt(folder / "groundtruth_rect.txt", boxes, "%d", "\t")
         (folder / "description.txt").write_text(
-            "".join(f"{name}\n" for name in true_attributes(staged, boxes, visible))
+            "".join(f"{name}\n" for name in true_attributes(staged, boxes, visible)), "utf-8"
         )
 
 

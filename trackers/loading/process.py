@@ -92,7 +92,7 @@ class Child:
         """Safe to call from any thread."""
         if self._process.returncode is None:
             with suppress(OSError):
-                if self._detached and hasattr(os, "killpg"):
+                if self._detached and sys.platform != "win32":
                     os.killpg(self._process.pid, signal.SIGKILL)
                 self._process.kill()
 
@@ -113,13 +113,13 @@ class Child:
     def _new_stack_file(self) -> str:
         """Made only once the child is ready to open and unlink it, so that a kill leaves nothing behind."""
         descriptor, name = tempfile.mkstemp(prefix="trackbench-", suffix=".stack")
-        self._stack, self._stack_file = os.fdopen(descriptor, errors="replace"), Path(name)
+        self._stack, self._stack_file = os.fdopen(descriptor, encoding="utf-8", errors="replace"), Path(name)
         return name
 
     def _cause_of_death(self) -> ChildError:
         stack = "" if self._stack.closed else self._stack.read()
         self.close(patience=2)
-        if self._detached and hasattr(os, "killpg"):
+        if self._detached and sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)  # what the tracker left running
         status = self._process.returncode
@@ -172,7 +172,7 @@ class Parent:
             self._replies.close()
 
     def _save_stacks_in(self, file: Path) -> None:
-        self._stack = file.open("w")
+        self._stack = file.open("w", encoding="utf-8")
         with suppress(OSError):
             file.unlink()  # both ends have it open
         faulthandler.enable(self._stack)

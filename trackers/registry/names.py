@@ -107,7 +107,7 @@ def _look_up(name: str, variants: Variants) -> TrackerSpec:
 def _configure(spec: TrackerSpec, settings: Mapping[str, Any]) -> TrackerSpec:
     parameters = dict(settings)
     if python := parameters.pop("python", None):
-        program = shutil.which(Path(str(python)).expanduser())
+        program = shutil.which(str(Path(str(python)).expanduser()))
         if program is None:
             raise UsageError(f"python={python}: no such program")
         # Not resolved: a virtual environment is found by the place of its link.
