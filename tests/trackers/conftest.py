@@ -3,6 +3,7 @@ import runpy
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
@@ -57,3 +58,19 @@ def stand_in_weights(tmp_path_factory):
 def _use_stand_ins(request, monkeypatch):
     if "stand_in_weights" in request.fixturenames:
         monkeypatch.setenv("TRACKBENCH_WEIGHTS", str(request.getfixturevalue("stand_in_weights")))
+
+
+@pytest.fixture(scope="session")
+def moving():
+    """Makes 96×128×bands cubes in which a 28×24 target starts at (40, 30) and moves right."""
+
+    def cubes(bands, frames=5, step=3):
+        rng = np.random.default_rng(bands)
+        ground = rng.uniform(60, 90, (24, 32, bands)).repeat(4, 0).repeat(4, 1)
+        target = (rng.uniform(0, 250, (6, 7, 1)) * rng.uniform(0.5, 1, bands)).repeat(4, 0).repeat(4, 1)
+        video = np.stack([ground] * frames)
+        for time, cube in enumerate(video):
+            cube[30:54, 40 + step * time : 68 + step * time] = target[:, : max(88 - step * time, 0)]
+        return video
+
+    return cubes
