@@ -35,10 +35,14 @@ def displaced(box: Box, error: NDArray) -> Box:
 
 
 class ClipSource(ABC):
-    """`description` goes into the weights' record, and `key` changes whenever the clips would."""
+    """`description` goes into the weights' record. `key` names the clips.
+
+    `annotations` tells apart datasets whose sequences have the same names.
+    """
 
     description: str
     key: str
+    annotations: str | None = None
 
     @abstractmethod
     def draw(self, rng: Generator, times: NDArray, hyperspectral: bool) -> Clip:
@@ -64,16 +68,15 @@ class GeneratedClips(ClipSource):
 
 
 class DatasetClips(ClipSource):
-    """Datasets are drawn equally often, whatever their size.
-
-    Frames with no visible target are passed over.
-    """
+    """Datasets are drawn equally often, whatever their size. Frames with no target are passed over."""
 
     def __init__(self, datasets: Iterable[Dataset]) -> None:
         datasets = list(datasets)
         self.description = ", ".join(f"{dataset.name} ({len(dataset)} sequences)" for dataset in datasets)
         names = "\n".join(sequence.name for dataset in datasets for sequence in dataset)
         self.key = hashlib.sha256(names.encode()).hexdigest()[:16]
+        boxes = b"".join(sequence.groundtruth.tobytes() for dataset in datasets for sequence in dataset)
+        self.annotations = hashlib.sha256(boxes).hexdigest()[:16]
         self.datasets = [[each for each in dataset if len(_usable_frames(each)) > 1] for dataset in datasets]
         for dataset, sequences in zip(datasets, self.datasets, strict=True):
             if not sequences:

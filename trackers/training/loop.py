@@ -1,6 +1,5 @@
 """The training loop. Under `torchrun` it spreads each batch over the processes."""
 
-import io
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -14,17 +13,15 @@ from torch import distributed, nn
 
 from ...datasets import InputError, UsageError
 from ...datasets.progress import say, show_progress
-from ...datasets.storage import write_atomically
 from ..device import default_device, dtype_of
 from ..weights.tensors import save_weights
 from .clips import ClipSource
 from .examples import Examples
 from .optimisers import Optimiser, rate_factor
 from .recipe import Recipe, Tensors
+from .resuming import History, resume, save
 
-CHECKPOINT_FORMAT = 1
 CHECKPOINT_SECONDS = 60
-History = list[dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -45,6 +42,8 @@ class Budget:
     def __post_init__(self) -> None:
         if self.steps < 1 or self.batch < 2 or self.seed < 0 or (self.clips is not None and self.clips < 1):
             raise UsageError("training needs at least 1 step, 1 clip, a batch of 2 and a seed of 0 or more")
+        if self.learning_rate is not None and not self.learning_rate > 0:
+            raise UsageError(f"the learning rate must be above 0, not {self.learning_rate}")
         if self.optimiser not in ("adam", "muon"):
             raise UsageError(f"the optimiser is adam or muon, not {self.optimiser!r}")
         dtype_of(self.precision)
@@ -95,7 +94,7 @@ def fit(
     """
     checkpoint = weights.with_suffix(".checkpoint")
     record = {**record, "config": recipe.config, "data": source.description, **asdict(budget)}
-    identity = {**record, "data": source.key, "command": None}
+    identity = {**record, "data": source.key, "annotations": source.annotations, "command": None}
     with _process_group() as (rank, processes):
         if budget.batch % processes or budget.batch < 2 * processes:
             raise UsageError(
@@ -110,7 +109,7 @@ def fit(
         optimiser = Optimiser(
             network, budget.learning_rate or recipe.learning_rate, budget.optimiser == "muon"
         )
-        history = _resume(checkpoint, identity, network, optimiser)
+        history = resume(checkpoint, identity, network, optimiser)
         losses: Any = _Losses(recipe, network)
         if processes > 1:
             losses = nn.parallel.DistributedDataParallel(losses, find_unused_parameters=True)
@@ -147,7 +146,7 @@ def fit(
                     trial.unlink()
                     say(f"Step {step + 1}: validation AUC {history[-1]['validation']:.3f}")
                 if step + 1 == budget.steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                    _save(checkpoint, identity, network, optimiser, history)
+                    save(checkpoint, identity, network, optimiser, history)
                     saved_at = time.monotonic()
                     say(f"Step {step + 1}: loss {loss:.3f}, checkpoint saved")
         if rank > 0:
@@ -159,25 +158,3 @@ def fit(
 def _for_training(value: torch.Tensor, device: torch.device, dtype: torch.dtype) -> torch.Tensor:
     """Features are stored in bfloat16 whatever the precision of training."""
     return value.to(device, dtype if value.dtype == torch.bfloat16 else value.dtype)
-
-
-def _save(path: Path, identity: dict, network: nn.Module, optimiser: Optimiser, history: History) -> None:
-    state = {"network": network.state_dict(), "optimiser": optimiser.state(), "history": history}
-    content = io.BytesIO()
-    torch.save({"format": CHECKPOINT_FORMAT, "identity": identity, **state}, content)
-    write_atomically(path, content.getvalue())
-
-
-def _resume(path: Path, identity: dict, network: nn.Module, optimiser: Optimiser) -> History:
-    if not path.exists():
-        if path.with_suffix(".safetensors").exists():
-            raise InputError(f"{path.with_suffix('.safetensors')} exists: train into another folder")
-        return []
-    saved = torch.load(path, "cpu", weights_only=True)
-    if differing := [key for key in identity if saved["identity"].get(key) != identity[key]]:
-        raise InputError(
-            f"{path} is from a training with other {', '.join(differing)}: train into another folder"
-        )
-    network.load_state_dict(saved["network"])
-    optimiser.restore(saved["optimiser"])
-    return saved["history"]

@@ -14,10 +14,7 @@ def rate_factor(step: int, steps: int) -> float:
 
 
 class Optimiser:
-    """AdamW.
-
-    With `muon`, large matrices and kernels use torch's Muon, which learns more from a short budget.
-    """
+    """AdamW. With `muon`, large matrices and kernels use Muon, which learns more from a short budget."""
 
     def __init__(self, network: nn.Module, rate: float, muon: bool) -> None:
         self.rate = rate
