@@ -46,6 +46,12 @@ def overview_table(study: Study) -> Table:
         for row in rows.values()
         if row.note
     )
-    protocols = " or ".join(dict.fromkeys(map(protocol_name, study.evaluations)))
-    caption = f"One-pass scores under the {protocols} protocol"
+    protocols = {
+        board.evaluation.dataset.title: protocol_name(board.whole) for board in study.boards if board.is_whole
+    }
+    caption = f"One-pass scores under the {next(iter(protocols.values()))} protocol"
+    if len(set(protocols.values())) > 1:
+        caption = "One-pass scores. Protocols: " + "; ".join(
+            f"{name} on {title}" for title, name in protocols.items()
+        )
     return Table(caption, columns, notes, rule_above=len(names) if quoted else None)
