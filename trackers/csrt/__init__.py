@@ -23,11 +23,10 @@ class Csrt(Tracker):
         height, width = frame.rgb.shape[:2]
         self.box, self.followed = box, _accepted(box, height, width)
         # OpenCV limits a box's width by the frame's height, and the reverse, so a long one gets a square.
-        side = max(height, width)
-        cramped = GROWTH * box.w > height < width or GROWTH * box.h > width < height
-        self.padding = (0, side - height, 0, side - width) if cramped else (0, 0, 0, 0)
+        self.below = max(width - height, 0) if GROWTH * box.w > height else 0
+        self.right = max(height - width, 0) if GROWTH * box.h > width else 0
         self.tracker = cv2.TrackerCSRT.create()
-        self.tracker.init(self._picture(frame), self.followed)
+        self.tracker.init(self._picture(frame), [int(value) for value in self.followed])
 
     def update(self, frame: Frame) -> Box | None:
         found, now = self.tracker.update(self._picture(frame))
@@ -38,7 +37,9 @@ class Csrt(Tracker):
 
     def _picture(self, frame: Frame) -> NDArray:
         bgr = cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2BGR)
-        return cv2.copyMakeBorder(bgr, *self.padding, cv2.BORDER_REPLICATE) if any(self.padding) else bgr
+        if self.below or self.right:
+            return cv2.copyMakeBorder(bgr, 0, self.below, 0, self.right, cv2.BORDER_REPLICATE)
+        return bgr
 
 
 def _accepted(box: Box, height: int, width: int) -> Box:

@@ -69,7 +69,7 @@ class Reads:
             self._audit("open", (file, mode, os.O_RDWR if set(mode) & set("wax+") else os.O_RDONLY))
             return plain_open(file, mode, *arguments, **keywords)
 
-        builtins.open = io.open = watched_open  # type: ignore[assignment]
+        builtins.open = io.open = watched_open
 
     def _is_input(self, path: str) -> bool:
         metadata = any(part in path for part in ("__pycache__", ".egg-info", ".dist-info", "matplotlib"))

@@ -120,9 +120,8 @@ class Mht(Tracker):
         """Of one group: how well it agrees with both together, and how little it moves."""
         box = self._box(own)
         apart, moved = math.dist(own[:2], joint[:2]), math.dist(own[:2], self.pose[:2])
-        return np.exp(
-            [-((1 - iou(box, self._box(joint))) ** 2), -(apart**2), -(moved**2) / (box.w + box.h)]
-        ).sum()
+        unshared = 1 - float(iou(box, self._box(joint)))
+        return sum(math.exp(-cost) for cost in (unshared**2, apart**2, moved**2 / (box.w + box.h)))
 
 
 def _rounded(value: float) -> int:
@@ -135,7 +134,7 @@ def _planes(cube: Floats) -> Floats:
     peak = max(cube.max(), -cube.min())
     if not math.isfinite(peak):
         return _planes(np.nan_to_num(cube, posinf=0, neginf=0))
-    planes = cv2.transpose(cube.reshape(-1, cube.shape[2])).reshape(-1, *cube.shape[:2])
+    planes: NDArray = cv2.transpose(cube.reshape(-1, cube.shape[2])).reshape(-1, *cube.shape[:2])
     planes *= 1 / (peak or 1)
     return planes
 
