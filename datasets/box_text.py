@@ -13,11 +13,12 @@ NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", 
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[-+]?[1-9],\d{3}")
 SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)")
+CORNER_NAMES = {"xmax", "x2", "right"}, {"ymax", "y2", "bottom"}
 COLUMN_NAMES = (
     {"x", "left", "xmin", "x1"},
     {"y", "top", "ymin", "y1"},
-    {"w", "width", "xmax", "x2", "right"},
-    {"h", "height", "ymax", "y2", "bottom"},
+    {"w", "width", *CORNER_NAMES[0]},
+    {"h", "height", *CORNER_NAMES[1]},
 )
 CENTRE_NAMES = {"cx", "xc", "centerx", "centrex", "xcenter", "xcentre"}
 NO_BOX = [np.nan] * 4
@@ -50,7 +51,7 @@ def parse_boxes(
                 if len(headings) > MAX_HEADING_LINES:
                     break
             else:
-                rows.append(_box(_box_columns(fields, header), polygons) if fields else [])
+                rows.append(_named_box(fields, header, polygons) if fields else [])
                 started = started or bool(fields)
         except ValueError as error:
             raise InputError(f"{source}, line {number}: {error}") from error
@@ -92,23 +93,31 @@ def _is_heading(fields: list[str]) -> bool:
 
 
 def _header(line: str) -> list[str]:
-    """The column names, if this line names the four columns of a box."""
+    """The column names, if this line names the four columns of a box, and not those of a polygon."""
     cells = re.split(r"[,;\t]" if re.search(r"[,;\t]", line) else r"\s+", line.casefold())
     names = [re.sub(r"[\W_]|bbox|px", "", cell) for cell in cells]
     if CENTRE_NAMES.intersection(names):
         raise ValueError("the header names a centre, but boxes are x, y, w, h from the top-left corner")
-    if not all(column.intersection(names) for column in COLUMN_NAMES):
+    if "x3" in names or not all(column.intersection(names) for column in COLUMN_NAMES):
         return []
     unnamed_index = [""] if not names[0] else []
     return unnamed_index + [name for name in names if name]
 
 
-def _box_columns(fields: list[str], header: list[str]) -> list[str]:
-    if len(fields) == len(header):
-        return [next(f for f, name in zip(fields, header, strict=True) if name in c) for c in COLUMN_NAMES]
-    if len(header) > 4 and header[0]:
+def _named_box(fields: list[str], header: list[str], polygons: bool) -> list[float]:
+    """The box in the columns that the header names, which may be its corners."""
+    if len(header) > 4 and header[0] and len(fields) != len(header):
         raise ValueError(f"{len(fields)} values under a header of {len(header)} columns")
-    return fields
+    if not header:
+        return _box(fields, polygons)
+    columns = [next(index for index, name in enumerate(header) if name in names) for names in COLUMN_NAMES]
+    x, y, third, fourth = _box(
+        [fields[i] for i in columns] if len(fields) == len(header) else fields, polygons
+    )
+    is_right, is_bottom = (
+        header[index] in names for index, names in zip(columns[2:], CORNER_NAMES, strict=True)
+    )
+    return [x, y, third - x if is_right else third, fourth - y if is_bottom else fourth]
 
 
 def _box(fields: list[str], polygons: bool) -> list[float]:

@@ -113,3 +113,15 @@ def test_one_bad_file_does_not_spoil_those_joined_with_it():
     first, bad, divider, last = read_box_files([MemoryFile("", text) for text in texts])
     assert (first.tolist(), len(divider), last.tolist()) == ([[1, 2, 3, 4]], 2, [[5, 6, 7, 8]])
     assert isinstance(bad, InputError)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "xmin,ymin,xmax,ymax\n10.5,20,40.5,60\n11,21.25,42,62.25\n",
+        "frame,left,right,top,height\n1,10.5,40.5,20,40\n2,11,42,21.25,41\n",
+        "x1,y1,x2,y2,x3,y3,x4,y4\n10.5,20,40.5,20,40.5,60,10.5,60\n11,21.25,42,21.25,42,62.25,11,62.25\n",
+    ],
+)
+def test_a_header_of_corners_is_believed(text):
+    assert read(text, polygons=True).tolist() == CLEAN
