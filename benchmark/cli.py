@@ -1,5 +1,6 @@
 """The `bench` command. A subcommand's module is imported only when it is called."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,9 @@ from typing import Any
 
 import click
 
+ALLOCATIONS_BETWEEN_COLLECTIONS = (
+    50_000  # the default spends a tenth of a short command on searching for garbage
+)
 COMMANDS = {
     "run": "Run trackers, print their scores and write the report.",
     "score": "Score stored runs or a folder of results.",
@@ -46,8 +50,10 @@ class LazyGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks most names
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        if args[:1] == ["score"]:  # set before NumPy loads: its idle threads would spin beside the scorer's
+        if args[:1] not in (["train"], ["ablate"], ["diagnose"], ["generate"]):
+            # Set before NumPy loads: its idle threads would spin beside the scorer's and the trackers'.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

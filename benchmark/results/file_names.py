@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from ...datasets.files import File
@@ -16,6 +17,7 @@ SIDE_FILE = re.compile(r"[_.-](scores?|confidence|all_boxes|all_scores)$", re.IG
 COPY = re.compile(r"( - Copy| copy)( \d+| \(\d+\))?$| ?\(\d+\)$")
 
 
+@lru_cache
 def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 

@@ -1,7 +1,7 @@
 """Frames for one tracker: decoded when it first shows that it wants them, or taken from a team-mate."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from time import perf_counter
@@ -29,7 +29,7 @@ class Feed:
         self._asked: set[str] = set()
         self._ready: dict[str, NDArray] = {}
         self._decoding: set[str] = set()
-        self._frames = self._read_ahead(threads_ahead) if threads_ahead else iter(video)
+        self._frames = self._read_ahead(threads_ahead) if threads_ahead else (frame for frame in video)
 
     def advance(self) -> None:
         """Move to the next frame and fetch the views that the tracker used on the last, off its clock."""
@@ -41,10 +41,9 @@ class Feed:
             with suppress(InputError):  # raised again if the tracker does ask
                 self._ready[name] = self._fetch(name)
 
-    def finish(self) -> None:
-        """A video file tells only when read past its last expected frame whether it has too many."""
-        if self.index + 1 == len(self._video):
-            next(self._frames, None)
+    def close(self) -> None:
+        """End the decoding threads, and let go of a video file."""
+        self._frames.close()
 
     def view(self, index: int, name: str) -> NDArray:
         started = perf_counter()
@@ -73,7 +72,7 @@ class Feed:
             self._shelf.put(self.index, name, view)
         return view
 
-    def _read_ahead(self, threads: int) -> Iterator[Frame]:
+    def _read_ahead(self, threads: int) -> Generator[Frame, None, None]:
         coming: deque[tuple[Frame, Future[None]]] = deque()
 
         def decode(frame: Frame) -> None:

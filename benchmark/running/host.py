@@ -5,6 +5,7 @@ import os
 import sys
 from array import array
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -27,6 +28,7 @@ class Host:
         self._parent = parent
         self._shelf: Shelf | None = None
         self._frame_files: set[FileName] = set()
+        self._feeding = ExitStack()
         self._reads: dict[str, str] = {}
         self._checksums: dict[FileName, tuple[int, int]] = {}
         READ_LISTENERS.append(self._note_checksum)
@@ -53,7 +55,7 @@ class Host:
         self._end_sequence()  # the last one may have failed, and its files were read again to be hashed
         self._frame_files, self._checksums = {*video.sources("rgb"), *video.sources("cube")}, {}
         self._video, self._box = video, tuple(box)
-        self._feed = Feed(video, self._shelf, threads_ahead)
+        self._feed = self._feeding.enter_context(closing(Feed(video, self._shelf, threads_ahead)))
         self._boxes, self._times = array("d"), array("d")
         with self._parent.deadline(self._loading_timeout):
             self._session.start(seed)
@@ -83,7 +85,6 @@ class Host:
 
     def finish(self) -> tuple[bytes, bytes, set[str], dict[str, str]]:
         """The boxes, the times, the views that were used and the other files that were read."""
-        self._feed.finish()
         self._end_sequence()
         reads, self._reads = self._reads, {}
         return self._boxes.tobytes(), self._times.tobytes(), self._feed.used, reads
@@ -108,11 +109,14 @@ class Host:
         self._checksums[path] = inputs.checksum(encoded)
 
     def _end_sequence(self) -> None:
+        self._feeding.close()
         if self._frame_files:
             self._reads |= self._session.new_reads(map(os.path.abspath, self._frame_files))
 
 
 def main() -> None:
-    gc.freeze()  # what is imported so far stays, and need not be searched for garbage, here or on exit
+    """Garbage collection is off until now: what has been imported stays, and need never be searched."""
+    gc.freeze()
+    gc.enable()
     parent = Parent()
     parent.serve(Host(parent))

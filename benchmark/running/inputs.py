@@ -54,3 +54,7 @@ class CurrentInput:
             if self._stamp(view) != then["stamp"] and self._content(view) != then["content"]:
                 return self._content(view)
         return None
+
+    def restamped(self, inputs: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
+        """A receipt's inputs, whose content is known to be unchanged, with the files' present stamps."""
+        return {view: {**then, "stamp": self._stamp(view)} for view, then in inputs.items()}

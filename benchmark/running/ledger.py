@@ -129,9 +129,18 @@ class Ledger:
             name: change
             for repeat in range(run.stored_repeats)
             for name in self._inputs.keys() & run.finished(repeat)
-            if (receipt := run.receipt(name, repeat)) and (change := self._inputs[name].change_since(receipt))
+            if (change := self._input_change(run, name, repeat))
         }
         return files, sequences
+
+    def _input_change(self, run: StoredRun, name: str, repeat: int) -> Any:
+        """Frames that were only copied or touched get a new stamp, so that they are read again only once."""
+        if not (receipt := run.receipt(name, repeat)):
+            return None
+        change = self._inputs[name].change_since(receipt)
+        if not change and (inputs := self._inputs[name].restamped(receipt["inputs"])) != receipt["inputs"]:
+            write_json(Path(run.paths(name, repeat)[1]), {**receipt, "inputs": inputs})
+        return change
 
     def _inherit(self, donor: StoredRun) -> None:
         """Copy the sequences for which neither the tracker nor the input has changed."""

@@ -105,7 +105,8 @@ class Worker:
             host.child.kill()
 
     def _spawn(self) -> _Host:
-        command = [sys.executable, "-P", "-c", f"from {__package__}.host import main; main()"]
+        program = f"import gc; gc.disable(); from {__package__}.host import main; main()"
+        command = [sys.executable, "-P", "-c", program]
         return _Host(Child(command, self._environment, self._settings.folder, detached=True))
 
     def _load(self, spec: TrackerSpec) -> Profile:

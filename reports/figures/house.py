@@ -64,7 +64,8 @@ def save_figure(figure: Figure, stem: str | Path, formats: Iterable[str] = FIGUR
     paths = []
     for format in formats:
         buffer = io.BytesIO()
-        figure.savefig(buffer, format=format, dpi=DPI, metadata=UNDATED[format])
+        options: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if format == "png" else {}  # quicker
+        figure.savefig(buffer, format=format, dpi=DPI, metadata=UNDATED[format], **options)
         content = buffer.getvalue()
         paths.append(Path(f"{stem}.{format}"))
         write_atomically(paths[-1], _with_fonts(content, figure) if format == "svg" else content)

@@ -7,6 +7,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from trackbench.benchmark import evaluate, load_dataset
+from trackbench.benchmark.running import inputs
 from trackbench.benchmark.workspace import Workspace
 
 TRACKER = """
@@ -193,3 +194,12 @@ def test_comments_and_layout_do_not_start_a_new_run(project):
     )
     second = project.run()
     assert (second.tracked, project.only(second)) == (3, project.only(first))
+
+
+def test_frames_that_were_only_touched_are_read_again_once(project, monkeypatch):
+    project.run()
+    os.utime("clips/a/0001.jpg", (1, 1))
+    read, content = [], inputs.content
+    monkeypatch.setattr(inputs, "content", lambda files: read.append(len(files)) or content(files))
+    assert [project.run().tracked for _ in range(2)] == [0, 0]
+    assert read == [6]
