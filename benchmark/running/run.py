@@ -36,7 +36,7 @@ class RunResult:
 
     def __repr__(self) -> str:
         names = ", ".join(dataset.title for dataset in self.datasets)
-        return f"<RunResult on {names}: {len(self.runs)} runs, {len(self.failures)} failures>"
+        return f"<RunResult on {names}: runs={len(self.runs)}, failures={len(self.failures)}>"
 
     def _repr_markdown_(self) -> str | None:
         """What a notebook shows."""
