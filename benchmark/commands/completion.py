@@ -12,7 +12,7 @@ _bench() {
     for word in $(bench completion bash --line="${COMP_LINE:0:COMP_POINT}" 2>/dev/null); do
         COMPREPLY+=("${word// /\\\\ }")
     done
-    [[ ${COMPREPLY-} != *= ]] || compopt -o nospace
+    [[ ${COMPREPLY-} != *= ]] || compopt -o nospace 2>/dev/null # macOS's bash lacks it
 }
 complete -o default -F _bench bench""",
     "zsh": """\
@@ -27,6 +27,7 @@ _bench() {
         _files
     fi
 }
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i; }
 compdef _bench bench""",
     "fish": """\
 function __bench

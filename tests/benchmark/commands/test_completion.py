@@ -13,7 +13,7 @@ from trackbench.datasets import Dataset
 
 SHELLS = {
     "bash": (["--norc", "--noprofile"], 'eval "$(bench completion bash)"'),
-    "zsh": (["-f"], 'autoload compinit; compinit -u -D; eval "$(bench completion zsh)"'),
+    "zsh": (["-f"], 'eval "$(bench completion zsh)"'),
     "fish": (["--no-config"], "bench completion fish | source"),
 }
 # What is typed, and the command line after it.
