@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ...trackers.registry import join_spec, parse_spec
 from . import options
 from .columns import echo_columns
 
@@ -49,7 +50,8 @@ def command(
     space = {key.strip(): values for key, _, values in (text.partition("=") for text in parameters)}
     if len(space) < len(parameters):
         raise click.BadParameter("a parameter is given twice", param_hint="--parameter")
-    result = sweep(",".join(trackers or []), space, **choices)
+    tracker = ",".join(trackers or [])
+    result = sweep(tracker, space, **choices)
     if format == "json":
         click.echo(json.dumps(asdict(result), indent=2, default=str))
     else:
@@ -59,6 +61,8 @@ def command(
             cells = (scores[part] for part in ("held_out", "searched"))
             lines.append([name, *("failed" if score is None else f"{score:.4f}" for score in cells)])
         echo_columns(lines)
+        name, given = parse_spec(tracker)
+        click.echo(f"Best: --trackers {join_spec(name, given | result.parameters)}")
         click.echo(f"Held out: {','.join(result.held_out)}\nTrials: {result.folder / 'trials.json'}")
     outcomes = [result.scores["best"]["held_out"], *(trial["score"] for trial in result.trials)]
     context.exit(None in outcomes)

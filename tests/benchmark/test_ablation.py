@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -73,3 +75,12 @@ def test_a_tracker_with_no_switch_is_refused_before_it_runs(dataset, folder):
 def test_a_malformed_variant_is_refused(variant):
     result = CliRunner().invoke(main, ["ablate", "drift.py", "--variant", variant])
     assert result.exit_code == 2 and "is not like sip=false" in result.stderr
+
+
+def test_a_sweep_prints_the_best_trial_as_it_can_be_run(tmp_path):
+    call = ["--datasets", f"generated={generate(tmp_path / 'pair', 2, 2)}", "--trackers"]
+    swept = CliRunner().invoke(
+        main, ["sweep", "--parameter=step=2,3", "--trials=1", *call, "drift.py:down=true"]
+    )
+    [best] = re.findall(r"Best: --trackers (drift.py:down=true:step=[23])\n", swept.stdout)
+    assert CliRunner().invoke(main, ["run", "--no-report", *call, best]).exit_code == 0
