@@ -1,6 +1,5 @@
 """The `bench` command. A subcommand's module is imported only when it is called."""
 
-import gc
 import io
 import os
 import sys
@@ -10,9 +9,8 @@ from typing import Any
 
 import click
 
-ALLOCATIONS_BETWEEN_COLLECTIONS = (
-    50_000  # the default spends a tenth of a short command on searching for garbage
-)
+from ..reports.garbage import collect_garbage_rarely
+
 COMMANDS = {
     "run": "Run trackers, print their scores and write the report.",
     "score": "Score stored runs or a folder of results.",
@@ -53,7 +51,7 @@ class LazyGroup(click.Group):
         if args[:1] not in (["train"], ["ablate"], ["diagnose"], ["generate"]):
             # Set before NumPy loads: its idle threads would spin beside the scorer's and the trackers'.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-            gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+            collect_garbage_rarely()
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -98,7 +98,7 @@ def _drawing(name: str, title: str, panels: list[Panel], grid: bool = False) -> 
     draw = (
         partial(_draw_row, title, panels) if grid or len(panels) > 1 else partial(_draw_one, title, panels[0])
     )
-    return Drawing(name, f"{title}. In brackets: {metrics}.", draw, numbers)
+    return Drawing(name, f"{title}. In brackets: {metrics}.", draw, numbers, panels=len(panels))
 
 
 def _plot(canvas: Canvas, panel: Panel, left: float, top: float, width: float, height: float) -> None:

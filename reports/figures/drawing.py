@@ -29,6 +29,7 @@ class Drawing:
     numbers: Sequence[Sequence[object]]
     needs_seaborn: bool = False
     by_attribute: bool = False
+    panels: int = 1
 
 
 @dataclass(frozen=True)
@@ -93,4 +94,4 @@ class Press:
 
 
 def _cost(drawing: Drawing) -> int:
-    return 4 if drawing.needs_seaborn else 1 + len(drawing.numbers) // 100
+    return 4 if drawing.needs_seaborn else drawing.panels

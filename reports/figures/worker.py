@@ -4,6 +4,8 @@ import pickle
 import signal
 import sys
 
+from ..garbage import collect_garbage_rarely
+
 
 def _send(result: object) -> None:
     pickle.dump(result, sys.stdout.buffer)
@@ -12,6 +14,7 @@ def _send(result: object) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
+    collect_garbage_rarely()
     press, drawings = pickle.load(sys.stdin.buffer)
     try:
         for printed in press.print(drawings):
