@@ -8,28 +8,27 @@ from collections import Counter
 
 import numpy as np
 
+RANKING = re.compile(r'"scores":(\[[^\]]*\]),.*?"trackers":(\[[^\]]*\])')  # the page's first
+
 
 def boxes(out):
     """Each clip's sum of the boxes after the first, over all trackers."""
     sums = Counter()
-    for path in out.glob("results/clips/*/*.txt"):
+    for path in out.glob("results/*/*/*.txt"):
         sums[path.stem] += np.loadtxt(path, delimiter=",")[1:].sum()
     return sums
 
 
 def scores(out):
-    """Each tracker's AUC, from the rows, the tables or the page that was written."""
-    if (page := out / "index.html").exists():
-        names, shown = re.search(r'"scores":(\[[^\]]*\]),.*?"trackers":(\[[^\]]*\])', page.read_text()).group(
-            2, 1
-        )
-        return dict(zip(json.loads(names), map(float, json.loads(shown)), strict=True))
-    if (table := out / "tables/scores.csv").exists():
-        rows = csv.DictReader(table.read_text().splitlines())
+    """Each tracker's AUC, from the page, the table or the rows that were written."""
+    page, table, saved = out / "index.html", out / "tables/scores.csv", out / "scores.json"
+    if page.exists():
+        shown, names = map(json.loads, RANKING.search(page.read_text("utf-8")).groups())
+        return dict(zip(names, map(float, shown), strict=True))
+    if table.exists():
+        rows = csv.DictReader(table.read_text("utf-8").splitlines())
     else:
-        rows = json.loads(
-            next(filter(lambda path: path.exists(), [out / "scores.json", out / "printed"])).read_text()
-        )
+        rows = json.loads((saved if saved.exists() else out / "printed").read_bytes())
     return {row["tracker"]: float(row["auc"]) for row in rows}
 
 

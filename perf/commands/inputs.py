@@ -57,7 +57,7 @@ def otb_clips(laps):
 def mixed_clips(laps):
     """The same with a VOT, a UAV123 and a GOT-10k clip: 3,136 frames, of which 5% are 720p or 1080p."""
     folders = sorted({path.parent for path in reference("video").rglob("*.jpg")})
-    write_clips([sorted(folder.glob("*.jpg"))[-597:] for folder in folders] * laps)
+    write_clips([sorted(folder.glob("*.jpg")) for folder in folders] * laps)
 
 
 def long_clip(frames):
@@ -66,6 +66,10 @@ def long_clip(frames):
 
 def short_clips(count):
     write_clips([otb_frames()[-1][:2]] * count)
+
+
+def ten_clips(_):
+    short_clips(10)
 
 
 def mosaic_clips(frames):
@@ -133,6 +137,14 @@ def got10k_test(sequences):
             np.savetxt(folder / f"{name}_{repeat:03}.txt", boxes, "%.3f", ",")
         np.savetxt(folder / f"{name}_time.txt", random.uniform(0.01, 0.03, (length, 3)), "%.8f", ",")
     benchmark.import_results("got10k:test=GOT-10k", "results/GOT-10k/mine")
+
+
+def checkpoint(_):
+    import torch
+
+    from trackbench.trackers.training.recipes import recipe_for
+
+    torch.save(recipe_for("fobaf.compact", {"order": 0.3}).network().state_dict(), "model.pth")
 
 
 def generated(frames):

@@ -35,10 +35,10 @@ def running(trackers, write, amounts, unit, peer, dataset="folder=clips"):
     return Job(command, call, write, amounts, unit, peer, answers.boxes, again=True)
 
 
-def on_result_sets(command, call, peer):
-    """The dataset is the one in the input's bench.toml."""
+def on_result_sets(command, call, peer=None, again=False):
+    """`{dataset}` is the one in the input's bench.toml."""
     command, answer = f"{command} --datasets {{dataset}} --results sets", peer and answers.scores
-    return Job(command, call, inputs.result_sets, (2, 8, 80), "result sets", peer, answer, again=bool(peer))
+    return Job(command, call, inputs.result_sets, (2, 8, 80), "result sets", peer, answer, again)
 
 
 LAPS, READER = "× 2,794 frames", "--trackers mine.py:Reader --datasets folder=clips --workspace out"
@@ -59,7 +59,13 @@ JOBS = {
         "runs",
         module="trackbench.benchmark.workspace",
     ),
-    "weights": Job("weights list", "stored()", module="trackbench.trackers.weights.store"),
+    "weights-add": Job(
+        "weights add fobaf.compact:order=0.3 model.pth",
+        "add_weights('fobaf.compact:order=0.3', 'model.pth')",
+        inputs.checkpoint,
+        module="trackbench.trackers.weights.adding",
+    ),
+    "weights-list": Job("weights list", "stored()", module="trackbench.trackers.weights.store"),
     "run": running([""], inputs.otb_clips, (1, 6, 60), LAPS, "run()"),
     "run-three": running(THREE, inputs.otb_clips, (1, 6), LAPS, "run(3)"),
     "run-mixed": running([""], inputs.mixed_clips, (1, 6), "× 3,136 frames", "run()"),
@@ -69,7 +75,7 @@ JOBS = {
     "run-mosaic": running(
         [":view=cube"],
         inputs.mosaic_clips,
-        (40, 200, 2000),
+        (40, 100, 1000),
         "mosaics",
         "run_on_mosaics()",
         "folder:nir=clips",
@@ -88,15 +94,18 @@ JOBS = {
         "score --protocol got10k --format json",
         f"score({SETS}).to_json('out/scores.json', orient='records')",
         "score()",
+        again=True,
     ),
-    "report": on_result_sets("report --protocol got10k --out out", f"report({SETS}, out='out')", "report()"),
+    "report": on_result_sets(
+        "report --protocol got10k --out out", f"report({SETS}, out='out')", "report()", again=True
+    ),
     "export": on_result_sets(
         "export --protocol got10k --formats png --out out",
         f"export({SETS}, formats='png', out='out')",
         "export()",
     ),
     "import": on_result_sets(
-        "import --workspace out", "import_results('{dataset}', 'sets', workspace='out')", None
+        "import --workspace out", "import_results('{dataset}', 'sets', workspace='out')"
     ),
     "submit": Job(
         "submit --datasets got10k:test=GOT-10k --trackers mine --partial --out out/mine.zip",
@@ -133,7 +142,7 @@ JOBS = {
     "sweep": Job(
         f"sweep {READER} --parameter copy=0..9999 --trials {{n}}",
         "sweep('mine.py:Reader', dict(copy='0..9999'), 'folder=clips', workspace='out', trials={n})",
-        lambda _: inputs.short_clips(10),
+        inputs.ten_clips,
         (2, 10, 100),
         "trials",
     ),

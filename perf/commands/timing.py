@@ -28,7 +28,7 @@ open("out/seconds", "w").write(str(seconds))
 
 def input_folder(root, job, amount):
     """Written once, and kept for other jobs and calls."""
-    folder = root / f"{job.write.__name__.strip('<>')}-{amount}"
+    folder = root / f"{job.write.__name__}-{amount}"
     if not (folder / "ready").exists():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
@@ -71,7 +71,7 @@ def _timed(arguments, folder):
     """Wall seconds, and the peak megabytes of all its processes."""
     # An installed package has its bytecode compiled, so both sides may keep theirs.
     environment = os.environ | {"TRACKBENCH_CACHE": str(folder / "out/cache"), "PYTHONDONTWRITEBYTECODE": ""}
-    environment |= {"MPLBACKEND": "agg"}
+    environment |= {"TRACKBENCH_WEIGHTS": str(folder / "out/weights"), "MPLBACKEND": "agg"}
     ended, peak = threading.Event(), 0
 
     def sample():
