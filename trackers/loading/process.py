@@ -70,7 +70,7 @@ class Child:
 
     def call(self, method: str, *arguments: Any, answer: Callable[..., Any] | None = None) -> Any:
         """`answer` replies to what the child asks meanwhile."""
-        message: Any = method, arguments
+        message: Any = (method, arguments)
         while True:
             try:
                 self._process.stdin.write(pickle.dumps(message, PROTOCOL))
