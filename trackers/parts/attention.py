@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 Normaliser = Callable[[Tensor], Tensor]
+CACHED_LOGITS = 4_000_000
 
 
 def masked_position_code(visible: Tensor, width: int) -> Tensor:
@@ -51,6 +52,8 @@ class HeadMixer(nn.Module):
             mixed = functional.scaled_dot_product_attention(query, key, value, dropout_p=dropout)
         elif self.training:  # on a CPU the fused kernel is the slower one for gradients and in bfloat16
             mixed = self._written_out(query, key, value, dropout)
+        elif self.normaliser is None and query.shape[:3].numel() * key.shape[2] <= CACHED_LOGITS:
+            mixed = self._written_out(query.contiguous(), key.contiguous(), value.contiguous())
         else:  # one head's logits fit in the processor's cache
             heads = zip(query.unbind(1), key.unbind(1), value.unbind(1), strict=True)
             mixed = torch.stack(

@@ -9,6 +9,7 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from .layers import Float32Conv, KeepsFloat32
+from .winograd import WinogradConv, gains_by_winograd
 
 IMAGENET_MEAN = 0.485, 0.456, 0.406
 IMAGENET_DEVIATION = 0.229, 0.224, 0.225
@@ -111,6 +112,10 @@ def for_inference(network: nn.Module, device: torch.device, dtype: torch.dtype) 
             if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d) and isinstance(norm, nn.BatchNorm2d):
                 setattr(parent, name, fuse_conv_bn_eval(layer, norm, isinstance(layer, nn.ConvTranspose2d)))
                 setattr(parent, norm_name, nn.Identity())
+    if device.type == "cpu" and dtype == torch.bfloat16:
+        for name, layer in list(network.named_modules()):
+            if type(layer) is nn.Conv2d and gains_by_winograd(layer):
+                network.set_submodule(name, WinogradConv(layer))
     for module in network.modules():
         for tensor in chain(module.parameters(recurse=False), module.buffers(recurse=False)):
             if tensor.is_floating_point() and not isinstance(module, KeepsFloat32):
