@@ -50,14 +50,12 @@ def read_json(path: str | Path) -> dict[str, Any]:
 
 def as_text(rows: ArrayLike, columns: int) -> bytes:
     """Comma-separated rows in the shortest digits that read back exactly."""
-    table = np.ascontiguousarray(rows, np.float64).reshape(-1, columns)
-    # Eight times as fast as `repr`, but JSON has no word for what is not finite.
-    text = (
-        orjson.dumps(table, option=orjson.OPT_SERIALIZE_NUMPY)[2:-1].replace(b",[", b"").replace(b"]", b"\n")
-    )
-    if b"n" in text:
-        text = text.replace(b"null", b"%r") % tuple(table[~np.isfinite(table)].tolist())
-    return text
+    values = np.asarray(rows, np.float64).ravel()
+    # A JSON list is written eight times as fast as by `repr`, but has no word for what is not finite.
+    letters = np.frombuffer(orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)[1:].copy()
+    letters[np.flatnonzero(letters == ord(","))[columns - 1 :: columns]] = letters[-1] = ord("\n")
+    text, others = letters.tobytes(), values[~np.isfinite(values)].tolist()
+    return text.replace(b"null", b"%r") % tuple(others) if others else text
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from collections.abc import Sequence as Items
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..datasets import Dataset, UsageError
+from ..datasets.cores import THREADS
 from ..trackers.presets import preset_for
 from ..trackers.registry import family_members, join_spec, parse_spec
 from .stored_run import StoredRun, read_json, write_json
@@ -138,10 +140,10 @@ class Workspace:
         ]
         run = self.at(dataset, name, fingerprint([name, content]), len(boxes))
         self.create(dataset, run, {"imported_from": str(source)})
-        for repeat, part in enumerate(boxes):
-            seconds = times[repeat] if times and repeat < len(times) else {}
-            for sequence, rows in part.items():
-                run.add(sequence, repeat, rows, seconds.get(sequence))
+        with ThreadPoolExecutor(THREADS) as pool:  # one formats while another waits for the disk
+            for repeat, part in enumerate(boxes):
+                seconds = times[repeat] if times and repeat < len(times) else {}
+                list(pool.map(run.add, part, [repeat] * len(part), part.values(), map(seconds.get, part)))
         self.make_current(dataset, run)
         return run
 

@@ -44,6 +44,9 @@ def parse_tables(
     texts: list[bytes], width: int, separator: bytes = b",", trailing: bytes = b""
 ) -> list[NDArray[np.float64] | None]:
     """Rows×width numbers for each text, or None for one that holds anything else."""
+    if not texts:
+        return []
+
     import pyarrow
     from pyarrow import csv
 

@@ -73,14 +73,14 @@ def ten_clips(_):
 
 
 def mosaic_clips(frames):
-    """Two real 8-bit mosaics as HOT stores them, 9 bits in 16, in clips of 20 frames."""
+    """Two real 8-bit mosaics as HOT stores them, 9 bits in 16, in clips of ten frames."""
     sources = []
     for path in sorted(reference("spectral/ximea-nir-5x5").glob("*.png")):
         mosaic = np.asarray(Image.open(path))[:1080, :2045].astype(np.uint16)
         noise = np.random.default_rng(0).integers(2, size=mosaic.shape, dtype="u2")
         Image.fromarray(2 * mosaic + noise).save(path.name)
         sources.append(Path(path.name))
-    write_clips([sources * 10] * (frames // 20))
+    write_clips([sources * 5] * (frames // 10))
 
 
 def tracked_clip(frames):

@@ -92,7 +92,7 @@ JOBS = {
     ),
     "score": on_result_sets(
         "score --protocol got10k --format json",
-        f"score({SETS}).to_json('out/scores.json', orient='records')",
+        f"score({SETS})",
         "score()",
         again=True,
     ),

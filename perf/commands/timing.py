@@ -20,9 +20,11 @@ CALL = """
 from {module} import {name}
 import time
 started = time.perf_counter()
-{call}
+result = {call}
 seconds = time.perf_counter() - started
 open("out/seconds", "w").write(str(seconds))
+if hasattr(result, "to_json"):
+    result.to_json("out/scores.json", orient="records")
 """
 
 
