@@ -120,7 +120,7 @@ JOBS = {
         "video --sequences clip0 --out out/clip.mp4",
         "video('clip0', 'out/clip.mp4')",
         inputs.tracked_clip,
-        (50, 500, 5000),
+        (25, 250, 2500),
         "frames",
     ),
     "check-tracker": Job("check mine.py:Reader", "check('mine.py:Reader')"),
