@@ -41,6 +41,12 @@ BUILT_IN = {
         switches=asdict(CapsuleConfig()),
         ablation=CAPSULE_ABLATION,
     ),
+    "ours-sam2": Entry(
+        ".sam2.combined:CapsuleSam2",
+        "The capsule tracker, trained on generated video, with SAM 2.1 (the sam2 extra)",
+        "ours",
+    ),
+    "sam2": Entry(".sam2.tracker:Sam2", "SAM 2.1 on a search crop (the sam2 extra)"),
     "transt.official": Entry(
         ".transt.tracker:Transt", "TransT with the authors' checkpoint", "transt.official"
     ),

@@ -17,6 +17,15 @@ def dtype_of(precision: str) -> torch.dtype:
     return PRECISIONS[precision]
 
 
+def fastest_precision() -> str:
+    """bfloat16 where the hardware computes in it: elsewhere it is many times slower than float32."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+    return "bfloat16" if native else "float32"
+
+
 def use_exact_arithmetic() -> None:
     """cuDNN otherwise rounds float32 convolutions to TF32, and may sum in an order that varies."""
     torch.backends.cudnn.allow_tf32 = False

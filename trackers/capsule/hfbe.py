@@ -70,8 +70,7 @@ class SpectralModel:
     maps = 6
 
     def __init__(self, seen: Observation, box: Box, threshold: float | None = None) -> None:
-        distance = seen.distance(box)
-        inside = distance <= distance.min().clamp(min=1)
+        inside = seen.within(box)
         pixels = seen.spectra[inside]
         self.spectrum = dominant_spectrum(pixels / pixels.max().clamp(min=1e-30))
         angles = spectral_angle(seen.spectra, self.spectrum[None])
@@ -84,7 +83,7 @@ class SpectralModel:
         mask = spectral_angle(unit, self.spectrum[None]) > self.threshold
         background = (distance > 1.15) & (seen.in_frame > 0) | (distance == distance.max())
         return SpectralSlot(
-            _spread(unit[distance <= distance.min().clamp(min=0.75)], TARGET_SAMPLES),
+            _spread(unit[seen.within(box, 0.75)], TARGET_SAMPLES),
             _spread(unit[background], BACKGROUND_SAMPLES),
             mask,
         )

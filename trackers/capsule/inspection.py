@@ -19,7 +19,7 @@ def inspect(tracker: CapsuleTracker, sequence: Sequence, index: int) -> dict[str
     for _ in range(index):
         pool, frame = tracker.pool.slots, next(frames)
         box = tracker.update(frame)
-    seen, _, predicted, found = tracker.last_look
+    seen, _, predicted, _, found = tracker.last_look
     model = tracker.cues.spectral
     assert model is not None
 

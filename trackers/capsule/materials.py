@@ -16,30 +16,37 @@ SURROUNDINGS, TINT = 0.1, 0.05
 TOLERANCE, LEAST_LIMIT = 4.0, 4.0
 
 
+class Limit:
+    """`factor` times the usual level, so that a lasting change of the target becomes usual."""
+
+    def __init__(self, factor: float, least: float) -> None:
+        self.factor, self.least = factor, least
+        self.levels: deque[float] = deque([0.0], maxlen=100)
+
+    @property
+    def value(self) -> float:
+        return max(self.factor * median(self.levels), self.least)
+
+    def note(self, mismatch: float) -> None:
+        """Record the tracked target's level, given as a share of the limit."""
+        self.levels.append(mismatch * self.value)
+
+
 class MaterialCheck:
     """Measures what neither the target's texture, its surroundings nor a tint of the light explains."""
 
     def __init__(self, seen: Observation, box: Box) -> None:
-        distance, unit = seen.distance(box), functional.normalize(seen.spectra, dim=1)
-        core = distance <= distance.min().clamp(min=0.8)
+        core, unit = seen.within(box, 0.8), functional.normalize(seen.spectra, dim=1)
         self.mean = unit[core].mean(0)
         offsets, ramp = unit - self.mean, torch.linspace(-1, 1, len(self.mean), device=unit.device)
         weights = core / core.sum() + SURROUNDINGS / len(unit)
         tints = TINT * self.mean * torch.stack([torch.ones_like(ramp), ramp, ramp**2 / 2])
         self.whitening = whitening(offsets.T @ (offsets * weights[:, None]) + tints.T @ tints, 0.001)
-        self.levels: deque[float] = deque([0.0], maxlen=100)
+        self.limit = Limit(TOLERANCE, LEAST_LIMIT)
 
     def mismatch(self, seen: Observation) -> Tensor:
         """n² squared whitened distances of the local mean spectrum, over what is usual on the tracked box."""
         whitened = (functional.normalize(seen.spectra, dim=1) - self.mean) @ self.whitening.T
         maps = whitened.view(1, seen.side, seen.side, -1).permute(0, 3, 1, 2)
         local = functional.avg_pool2d(maps, WINDOW, 1, WINDOW // 2, count_include_pad=False)
-        return local.square().sum(1).flatten() / self.limit
-
-    @property
-    def limit(self) -> float:
-        return max(TOLERANCE * median(self.levels), LEAST_LIMIT)
-
-    def note(self, mismatch: float) -> None:
-        """Record the tracked box's mismatch, so that a lasting change of the target becomes usual."""
-        self.levels.append(mismatch * self.limit)
+        return local.square().sum(1).flatten() / self.limit.value

@@ -1,6 +1,6 @@
 """What the capsule tracker sees of one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -30,6 +30,7 @@ class Observation:
     deep: Tensor
     spectra: Tensor
     in_frame: Tensor
+    _distances: dict[Box, Tensor] = field(default_factory=dict)
 
     @property
     def side(self) -> int:
@@ -37,9 +38,16 @@ class Observation:
 
     def distance(self, box: Box) -> Tensor:
         """n² distances of the cells from the box's centre: below 1 inside it, 1 on its outline."""
-        place = self.spectra.new_tensor(self.region.within(box))
-        offsets = (cell_centres(self.side, place.device) - place[:2]).abs()
-        return (offsets / (place[2:] / 2).clamp(min=1 / self.side)).amax(1)
+        if box not in self._distances:
+            place = self.spectra.new_tensor(self.region.within(box))
+            offsets = (cell_centres(self.side, place.device) - place[:2]).abs()
+            self._distances[box] = (offsets / (place[2:] / 2).clamp(min=1 / self.side)).amax(1)
+        return self._distances[box]
+
+    def within(self, box: Box, share: float = 1) -> Tensor:
+        """n²: the cells in this central share of the box, or else the nearest."""
+        distance = self.distance(box)
+        return distance <= distance.min().clamp(min=share)
 
 
 def observe(backbone: ResNet, frame: Frame, box: Box, spectral: bool = True, crop: int = CROP) -> Observation:

@@ -15,8 +15,7 @@ LEAST_CHANGE = 0.05  # of the spectrum's length
 
 def mean_spectrum(seen: Observation, box: Box) -> Tensor:
     """Eq. 30–31."""
-    distance = seen.distance(box)
-    return seen.spectra[distance <= distance.min().clamp(min=1)].mean(0)
+    return seen.spectra[seen.within(box)].mean(0)
 
 
 def spectral_difference(current: Tensor, previous: Tensor) -> float:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ...datasets import Box, Frame, InputError
+from ...datasets import Box, Frame
 from ..base import Tracker
 from ..device import default_device, dtype_of
 from ..parts.backbone import frozen_resnet
 from ..parts.crop import kept_in_frame
-from ..parts.parameters import require_types
+from ..parts.parameters import require_area, require_types
 from ..switches import CapsuleConfig
 from ..weights.tensors import load_network
 from .cues import Cues
@@ -47,7 +47,17 @@ class Look(NamedTuple):
     seen: Observation
     cells: Tensor
     predicted: Prediction
+    mismatch: Tensor
     found: Detection
+
+
+class Verdict(NamedTuple):
+    """`box` is None for an unseen target. A `trusted` box is learned; a `doubtful` one starts recovery."""
+
+    box: Box | None
+    trusted: bool
+    doubtful: bool
+    mismatch: float
 
 
 @dataclass
@@ -83,9 +93,7 @@ class CapsuleTracker(Tracker):
 
     @torch.no_grad()
     def init(self, frame: Frame, box: Box) -> None:
-        if not (all(map(math.isfinite, box)) and box[2] > 0 and box[3] > 0):
-            raise InputError(f"the first box {tuple(box)} has no area")
-        self.box = self.search = box = Box(*box)
+        self.box = self.search = box = require_area(box)
         self.least_side = min(LEAST_SIDE, box.w, box.h)
         self.router = copy.deepcopy(self.shared.router).requires_grad_()
         self.optimiser = torch.optim.Adam(self.router.parameters(), REFRESH_RATE)
@@ -98,31 +106,41 @@ class CapsuleTracker(Tracker):
 
     @torch.no_grad()
     def update(self, frame: Frame) -> Box:
+        self.last_look = look = self._search(frame)
+        self._accept(look, self._judge(frame, look))
+        return self.box
+
+    def _search(self, frame: Frame) -> Look:
         look = self._look(frame, self.search)
         if self.recovery and self.doubted_for and self._doubtful(look.found):
             other = self._look(frame, self._next_place())
             if other.found.confidence > RECOVERY_CONFIDENCE and not self._doubtful(other.found):
-                look = other
-        self.last_look, found = look, look.found
-        present = found.presence >= self.least_presence
-        trusted = found.confidence >= self.least_confidence and not self._doubtful(found)
-        if self.check and present:
-            self.check.note(found.mismatch)
-        if present:
-            rate = self.size_rate * found.confidence
-            size = (
-                old ** (1 - rate) * new**rate for old, new in zip(self.box[2:], found.box[2:], strict=True)
-            )
-            self.box = kept_in_frame(Box.around(*found.box.centre, *size), frame.rgb.shape, self.least_side)
-        self.search = self.box
+                return other
+        return look
+
+    def _judge(self, frame: Frame, look: Look) -> Verdict:
+        found, doubtful = look.found, self._doubtful(look.found)
+        if found.presence < self.least_presence:
+            return Verdict(None, False, doubtful, found.mismatch)
+        rate = self.size_rate * found.confidence
+        size = (old ** (1 - rate) * new**rate for old, new in zip(self.box[2:], found.box[2:], strict=True))
+        box = kept_in_frame(Box.around(*found.box.centre, *size), frame.rgb.shape, self.least_side)
+        return Verdict(
+            box, found.confidence >= self.least_confidence and not doubtful, doubtful, found.mismatch
+        )
+
+    def _accept(self, look: Look, verdict: Verdict) -> None:
+        self.box = self.search = verdict.box or self.box
+        if self.check and verdict.box:
+            self.check.limit.note(verdict.mismatch)
+        trusted = verdict.trusted
         if self.sip:
             trusted &= self.predictor.same_object(look.seen, self.box)
             self.search = self.predictor.predict(self.box, trusted and not self.doubted_for)
-        self.doubted_for = self.doubted_for + 1 if self._doubtful(found) else 0
+        self.doubted_for = self.doubted_for + 1 if verdict.doubtful else 0
         self.pool.advance(self._slot(look.seen, look.cells, self.box) if trusted else None)
         if trusted and self.refresh and self.accepted % REFRESH_EVERY == 0:
             self._refresh(look)
-        return self.box
 
     def _doubtful(self, found: Detection) -> bool:
         return found.presence < self.least_presence or found.mismatch > 1
@@ -147,9 +165,8 @@ class CapsuleTracker(Tracker):
             self.router,
         )
         mismatch = self.check.mismatch(seen) if self.check else torch.zeros_like(seen.in_frame)
-        return Look(
-            seen, cells, predicted, locate(seen, predicted, self.reach * (1 + self.doubted_for / 5), mismatch)
-        )
+        found = locate(seen, predicted, self.reach * (1 + self.doubted_for / 5), mismatch)
+        return Look(seen, cells, predicted, mismatch, found)
 
     def _slot(self, seen: Observation, cells: Tensor, box: Box) -> Slot:
         self.accepted += 1

@@ -1,10 +1,12 @@
-"""Checks on what a user typed after a built-in tracker's name."""
+"""Checks on what a user gives a built-in tracker."""
 
 import math
 from dataclasses import fields
 from typing import Any
 
-from ...datasets import UsageError
+from ...datasets import Box, InputError, UsageError
+
+KINDS: dict[Any, str] = {int: "a whole number", str: "text"}
 
 
 def require_types(tracker: Any) -> None:
@@ -16,6 +18,14 @@ def require_types(tracker: Any) -> None:
         value = getattr(tracker, field.name)
         if field.type is bool and value not in (True, False):
             raise UsageError(f"{field.name} must be true or false, not {value!r}")
+        if field.type in KINDS and type(value) is not field.type:
+            raise UsageError(f"{field.name} must be {KINDS[field.type]}, not {value!r}")
         is_number = field.type is float or (field.type == float | None and value is not None)
         if is_number and not (isinstance(value, int | float) and 0 <= value < math.inf):
             raise UsageError(f"{field.name} must be a number of 0 or more, not {value!r}")
+
+
+def require_area(box: Box) -> Box:
+    if not (all(map(math.isfinite, box)) and box[2] > 0 and box[3] > 0):
+        raise InputError(f"the first box {tuple(box)} has no area")
+    return Box(*box)
