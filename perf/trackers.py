@@ -1,6 +1,6 @@
 """Speed and memory of the built-in networks, and what the fractional order changes.
 
-python perf/trackers.py [capsule|memory|overfit|order ...]
+python perf/trackers.py [capsule|sam2|memory|sam2_memory|overfit|order ...]
 """
 
 import statistics
@@ -39,25 +39,39 @@ def frames_per_second(tracker, frames, box):
     return (len(frames) - 1) / (time.perf_counter() - start)
 
 
-def capsule():
+def speeds(names, length=None, rounds=3):
     frames, box = nir_clip()
     for threads in (1, 2):
         torch.set_num_threads(threads)
-        for name in ("ours", "transt.compact", "fobaf.compact"):
+        for name in names:
             for precision in ("float32", "bfloat16"):
                 tracker = resolve(f"{name}:precision={precision}").create()
-                speed = statistics.median(frames_per_second(tracker, frames, box) for _ in range(3))
-                print(f"{name}, {precision}, {threads} thread(s): {speed:.0f} FPS")
+                speed = statistics.median(
+                    frames_per_second(tracker, frames[:length], box) for _ in range(rounds)
+                )
+                print(f"{name}, {precision}, {threads} thread(s): {speed:.1f} FPS")
 
 
-def memory():
+def capsule():
+    speeds(["ours", "transt.compact", "fobaf.compact"])
+
+
+def sam2():
+    speeds(["sam2", "ours-sam2"], 41, 1)
+
+
+def memory(name="ours", length=10_000):
     frames, box = nir_clip()
-    tracker, there_and_back = resolve("ours").create(), frames + frames[::-1]
+    tracker, there_and_back = resolve(name).create(), frames + frames[::-1]
     tracker.init(frames[0], box)
-    for number in range(1, 10_001):
+    for number in range(1, length + 1):
         tracker.update(there_and_back[number % len(there_and_back)])
-        if number in (1000, 5000, 10_000):
-            print(f"ours after {number} frames: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+        if number in (length // 10, length // 2, length):
+            print(f"{name} after {number} frames: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+
+
+def sam2_memory():
+    memory("ours-sam2", 600)
 
 
 def overfit():
@@ -102,6 +116,6 @@ def order():
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (capsule, memory, overfit, order)}
+    jobs = {job.__name__: job for job in (capsule, sam2, memory, sam2_memory, overfit, order)}
     for name in sys.argv[1:] or jobs:
         jobs[name]()

@@ -6,8 +6,10 @@ from pathlib import Path
 from trackbench.benchmark import run
 
 
-def aucs(trackers, dataset, workspace):
-    return {row["tracker"]: row["auc"] for row in run(trackers, dataset, workspace=workspace).scores}
+def aucs(trackers, dataset, workspace, **options):
+    return {
+        row["tracker"]: row["auc"] for row in run(trackers, dataset, workspace=workspace, **options).scores
+    }
 
 
 def test_real_clips(reference_data, tmp_path):
@@ -15,6 +17,13 @@ def test_real_clips(reference_data, tmp_path):
     assert scores["ours"] > 0.67
     assert scores["transt.compact"] > 0.5
     assert scores["fobaf.compact"] > 0.5
+
+
+def test_sam2_on_a_real_clip_of_look_alikes(reference_data, tmp_path):
+    clips = f"otb100={reference_data / 'video' / 'OTB'}"
+    scores = aucs("sam2,ours-sam2", clips, tmp_path, sequences="Football1")
+    assert scores["sam2"] > 0.66
+    assert scores["ours-sam2"] > 0.72
 
 
 def test_cut_outs_of_real_cubes(reference_data, tmp_path):
