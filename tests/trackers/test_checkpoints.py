@@ -181,3 +181,19 @@ def test_a_checkpoint_runs_no_code(tmp_path, zipped):
     file = save(tmp_path / "a.pth", {"net": {"a": torch.ones(1)}, "settings": Touches()}, zipped=zipped)
     assert list(read_checkpoint(file)) == ["a"]
     assert not (tmp_path / "touched").exists()
+
+
+def test_the_format_before_zips_keeps_types_and_views_and_refuses_a_cut_file(tmp_path):
+    whole = torch.arange(24.0).reshape(4, 6)
+    state = {
+        "part": whole[1:3, 2:].T,
+        "whole": torch.nn.Parameter(whole),
+        "half": whole.bfloat16(),
+        "count": torch.tensor(7),
+        "none": torch.empty(0),
+    }
+    file = save(tmp_path / "a.pth", {"model": state}, zipped=False)
+    torch.testing.assert_close(read_checkpoint(file), state, rtol=0, atol=0)
+    file.write_bytes(file.read_bytes()[:-1])
+    with pytest.raises(InputError, match="is not a checkpoint"):
+        read_checkpoint(file)
