@@ -142,7 +142,7 @@ def _mp4(pictures: Iterator[Picture], fps: float) -> bytes:
     first, buffer = next(pictures), io.BytesIO()
     with av.open(buffer, "w", "mp4") as file:
         stream = file.add_stream("h264", Fraction(fps).limit_denominator(1001), H264)
-        stream.height, stream.width = first.shape[:2]
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
         for picture in chain([first], pictures):
             file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         file.mux(stream.encode())

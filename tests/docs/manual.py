@@ -72,6 +72,8 @@ def check_shell(text, whole=True):
         check_command(shlex.split(arguments), whole)
     for script in re.findall(r"python ((?:perf|docs)/\S+)", text):
         assert (ROOT / script).exists(), f"no {script}"
+    for module in re.findall(r"python -m (perf\.[\w.]+)", text):
+        assert list(ROOT.glob(f"{module.replace('.', '/')}*")), f"no {module}"
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
     for named in re.findall(r"pip install .*?(?:\.|trackbench)\[(.+?)\]", text):
         assert set(named.split(",")) <= extras.keys(), f"no extra {named}"
