@@ -1,7 +1,6 @@
 """A paper's figures and tables, with the numbers behind them, in one folder."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path
@@ -109,8 +108,7 @@ def _by_file_name(items: Iterable[tuple[str, Item]]) -> dict[str, Item]:
     """Distinct names of ASCII letters, digits and hyphens, which suit every file system and LaTeX."""
     named: dict[str, Item] = {}
     for name, item in items:
-        unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name.lower()))
-        words = re.findall(r"[a-z0-9]+|[^\x00-\x7f]", unaccented)
+        words = re.findall(r"[a-z0-9]+|[^\x00-\x7f]", name.lower())
         stem = "-".join(word if word.isascii() else f"u{ord(word):x}" for word in words)
         if len(stem) > MAX_NAME:
             stem = f"{stem[: MAX_NAME // 2]}-{stem[-MAX_NAME // 2 :]}"
