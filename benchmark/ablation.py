@@ -38,8 +38,10 @@ def ablate(
     chosen = open_datasets(datasets, sequences, store)
     typed, given = parse_spec(tracker) if isinstance(tracker, str) else ("", {})
     name = FAMILIES.get(typed, (typed,))[-1]
-    if name in BUILT_IN and BUILT_IN[name].recipe and "weights" not in given:
-        changes = changes or list(BUILT_IN[name].ablation) or _flipped(resolve(join_spec(name, given)))
+    entry = BUILT_IN.get(name) if "weights" not in given else None
+    changes = changes or list(entry.ablation if entry else ())
+    if entry and entry.recipe:
+        changes = changes or _flipped(resolve(join_spec(name, given)))
         settings: Changes = [{**given, **change} for change in [{}, *changes]]
         specs = _with_own_weights(name, settings, training, store.root / "ablation")
     elif training is not None:

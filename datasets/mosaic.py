@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Sensor:
-    """A mosaic camera. `name` is spelled as in HOT's folders; the range is in nanometres."""
+    """A mosaic camera. `name` is spelled as in HOT's folders."""
 
     name: str
     tile: int
     bands: int
-    first_wavelength: float
-    last_wavelength: float
 
     def to_cube(self, mosaic: NDArray) -> NDArray:
         """(H·tile)×(W·tile) to H×W×bands. Rows and columns past the last whole tile are dropped."""
@@ -33,7 +31,7 @@ class Sensor:
 
 
 SENSORS = {
-    "vis": Sensor("VIS", 4, 16, 460, 620),
-    "nir": Sensor("NIR", 5, 25, 665, 960),
-    "rednir": Sensor("RedNIR", 4, 15, 600, 850),
+    "vis": Sensor("VIS", 4, 16),
+    "nir": Sensor("NIR", 5, 25),
+    "rednir": Sensor("RedNIR", 4, 15),
 }

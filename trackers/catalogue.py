@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from .switches import CAPSULE_ABLATION, FOBAF_ABLATION, Ablation, CapsuleConfig, FobafConfig
+from .switches import (
+    CAPSULE_ABLATION,
+    CAPSULE_SAM2_ABLATION,
+    FOBAF_ABLATION,
+    Ablation,
+    CapsuleConfig,
+    FobafConfig,
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,7 @@ BUILT_IN = {
         ".sam2.combined:CapsuleSam2",
         "The capsule tracker, trained on generated video, with SAM 2.1 (the sam2 extra)",
         "ours",
+        ablation=CAPSULE_SAM2_ABLATION,
     ),
     "sam2": Entry(".sam2.tracker:Sam2", "SAM 2.1 on a search crop (the sam2 extra)"),
     "transt.official": Entry(

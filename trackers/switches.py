@@ -46,6 +46,7 @@ CAPSULE_ABLATION: Ablation = (
     {"hfbe": False, "routing": False},
     {"routing": False, "mobilenet": True},
 )
+CAPSULE_SAM2_ABLATION: Ablation = ({}, {"projection": False}, {"sip": False}, {"materials": False})
 FOBAF_ABLATION: Ablation = (
     {},
     {"hfaf": False},

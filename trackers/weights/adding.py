@@ -78,7 +78,7 @@ def _stored_name(name: str, parameters: Mapping[str, Any], file: Path) -> str:
             f"add the authors' checkpoints without parameters, as {' or '.join(presets or [name])}"
         )
     if not presets:
-        return weights_name(name, parameters)
+        return weights_name(str(BUILT_IN[name].weights), parameters)
     wanted = PRESETS[preset_for(name, None)].weights
     named = _named_by_path(file, {PRESETS[preset].weights for preset in presets}) or wanted
     if name in PRESETS and named != wanted:
