@@ -10,6 +10,7 @@ from ..datasets import Dataset, InputError, Sequence, UsageError
 from ..datasets.names import Names
 from ..datasets.storage import write_atomically
 from ..reports.evaluation import Evaluation, TrackerScores
+from ..reports.figure_processes import figure_processes
 from ..reports.lineup import common_names
 from ..reports.presets import FIGURE_FORMATS, PRESETS
 from ..reports.quoted import load_quoted
@@ -76,9 +77,10 @@ def write_export(
         sequence = _find_filmed([e.dataset for e in study.evaluations], name)[1]
         wanted[sequence.name] = _checked_frames(sequence, numbers)
 
-    from ..reports.export import export_study
+    with figure_processes(1) as started:  # it loads matplotlib while this process does
+        from ..reports.export import export_study
 
-    return export_study(study, Path(out).expanduser(), preset, columns, formats, wanted)
+        return export_study(study, Path(out).expanduser(), preset, columns, formats, wanted, started)
 
 
 def find_clip(sequence: str, datasets: Datasets, workspace: WorkspaceLike) -> Dataset:

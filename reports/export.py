@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..datasets.storage import write_atomically
+from .figure_processes import Process
 from .figures.attributes import attribute_drawings
 from .figures.curves import curve_drawings
 from .figures.distributions import distribution_drawings
@@ -38,14 +39,16 @@ def export_study(
     columns: int,
     formats: tuple[str, ...],
     frames: Mapping[str, list[int]],
+    started: list[Process],
 ) -> list[Path]:
-    """Write everything under `out`, and return the files."""
+    """Write everything under `out`, and return the files. `started` help to draw."""
     drawings = _by_file_name(_drawings(study, frames))
     tables = _by_file_name(_tables(study))
     text = "".join(_names(study))
     warn_of_missing_fonts(text)
     press = Press(preset, columns, formats, text)
-    widths = press.print_in_parallel({out / "figures" / name: drawing for name, drawing in drawings.items()})
+    by_stem = {out / "figures" / name: drawing for name, drawing in drawings.items()}
+    widths = press.print_in_parallel(by_stem, started)
 
     files = {"tables/scores.csv": rows_to_csv(score_rows(study.evaluations))}
     for name, table in tables.items():

@@ -113,6 +113,8 @@ def _plot(canvas: Canvas, panel: Panel, left: float, top: float, width: float, h
     axes.set_xticks(np.linspace(0, panel.thresholds[-1], 6))
     axes.set_yticks(np.linspace(0, 1, 6))
     axes.grid()
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_label_coords(0, 0)  # or every tick is measured to place a label that is empty
     labels = CURVES[panel.curve]
     centre = (left + margin + (width - margin - 0.09) / 2, top + (height - foot) / 2)
     canvas.text(centre[0], top + height - canvas.lines(0.4), labels.x_label, size=canvas.size, ha="center")

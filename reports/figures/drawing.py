@@ -1,17 +1,19 @@
 """A figure that is yet to be drawn, and drawing many on all cores."""
 
 import pickle
-import subprocess
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from ...datasets.cores import cores
 from ...datasets.progress import show_progress
+from ..figure_processes import Process, figure_processes
 from ..presets import Preset
 from .house import house_style, save_figure
 
@@ -32,6 +34,9 @@ class Drawing:
     panels: int = 1
 
 
+Order = tuple[Path, Drawing]  # a drawing with the stem of its files
+
+
 @dataclass(frozen=True)
 class Press:
     """How figures are printed. `text` holds every name in them, so that fonts can be found."""
@@ -41,29 +46,30 @@ class Press:
     formats: tuple[str, ...]
     text: str
 
-    def print(self, drawings: dict[Path, Drawing]) -> Iterator[tuple[Path, float]]:
+    def print(self, drawings: Iterable[Order]) -> Iterator[tuple[Path, float]]:
         """Save each drawing under its path, and give its width in inches."""
         with house_style(self.preset, self.text) as page:
-            for stem, drawing in drawings.items():
+            for stem, drawing in drawings:
                 figure = drawing.draw(page, page.column if self.columns == 1 else page.page)
                 save_figure(figure, stem, self.formats)
                 yield stem, figure.get_figwidth()
 
-    def print_in_parallel(self, drawings: dict[Path, Drawing]) -> dict[Path, float]:
-        """This process takes one share, with all that need seaborn, so that it is imported once."""
-        count = max(min(cores(), len(drawings) // FIGURES_PER_PROCESS), 1)
-        shares: list[dict[Path, Drawing]] = [{} for _ in range(count)]
-        costs = [0] * count
-        for stem, drawing in sorted(
-            drawings.items(), key=lambda item: (not item[1].needs_seaborn, -_cost(item[1]))
-        ):
-            index = 0 if drawing.needs_seaborn else costs.index(min(costs))
-            shares[index][stem] = drawing
-            costs[index] += _cost(drawing)
+    def print_in_parallel(
+        self, drawings: dict[Path, Drawing], started: Sequence[Process] = ()
+    ) -> dict[Path, float]:
+        """The first other process begins with those that need seaborn, so that it is imported once.
+
+        The rest, and this one, begin with the largest. `started` are processes that are running already.
+        """
+        waiting = deque(
+            sorted(drawings.items(), key=lambda item: (not item[1].needs_seaborn, item[1].panels))
+        )
+        count = min(cores(), len(drawings) // FIGURES_PER_PROCESS)
         widths = {}
         with (
             show_progress({"Drawing": len(drawings)}, "figures") as advance,
-            ThreadPoolExecutor(count) as pool,
+            ThreadPoolExecutor(cores()) as pool,
+            figure_processes(count - 1 - len(started)) as more,
         ):
 
             def collect(printed: Iterator[tuple[Path, float]]) -> None:
@@ -71,27 +77,41 @@ class Press:
                     widths[stem] = width
                     advance("Drawing", 1)
 
-            others = pool.map(collect, map(self._print_elsewhere, shares[1:]))
-            collect(self.print(shares[0]))
-            list(others)
+            others = [
+                pool.submit(
+                    collect, self._print_in(process, _taken(waiting.pop if rank else waiting.popleft))
+                )
+                for rank, process in enumerate([*started, *more])
+            ]
+            try:
+                collect(self.print(_taken(waiting.pop)))
+            finally:
+                waiting.clear()
+            for other in others:
+                other.result()
         return widths
 
-    def _print_elsewhere(self, drawings: dict[Path, Drawing]) -> Iterator[tuple[Path, float]]:
-        # Unlike multiprocessing, this never runs the caller's script again, so that needs no main guard.
-        command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
-            assert worker.stdin and worker.stdout
-            pickle.dump((self, drawings), worker.stdin)
-            worker.stdin.close()
-            for _ in drawings:
-                try:
-                    result = pickle.load(worker.stdout)
-                except EOFError:
-                    result = OSError(f"a process that draws figures ended with status {worker.wait()}")
-                if isinstance(result, OSError):
-                    raise result
-                yield result
+    def _print_in(self, process: Process, drawings: Iterator[Order]) -> Iterator[tuple[Path, float]]:
+        """The process is kept one drawing ahead, so that it never waits for this thread."""
+        assert process.stdin and process.stdout
+        messages: list[object] = [self, *islice(drawings, 2)]
+        unanswered = len(messages) - 1
+        while unanswered:
+            with suppress(OSError):  # if it has ended, its answer says why
+                process.stdin.write(b"".join(map(pickle.dumps, messages)))
+                process.stdin.flush()
+            try:
+                result = pickle.load(process.stdout)
+            except EOFError:
+                result = OSError(f"a process that draws figures ended with status {process.wait()}")
+            if isinstance(result, OSError):
+                raise result
+            yield result
+            messages = [*islice(drawings, 1)]
+            unanswered += len(messages) - 1
 
 
-def _cost(drawing: Drawing) -> int:
-    return 4 if drawing.needs_seaborn else drawing.panels
+def _taken(pop: Callable[[], Order]) -> Iterator[Order]:
+    with suppress(IndexError):
+        while True:
+            yield pop()

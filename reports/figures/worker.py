@@ -1,8 +1,10 @@
-"""A process that prints its share of the figures: pickled drawings in, their widths out."""
+"""A process that prints figures: a pickled press and drawings in, their widths out."""
 
 import pickle
 import signal
 import sys
+from contextlib import suppress
+from functools import partial
 
 from ..garbage import collect_garbage_rarely
 
@@ -13,11 +15,14 @@ def _send(result: object) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Windows, Ctrl-C ends it without a traceback
     collect_garbage_rarely()
-    press, drawings = pickle.load(sys.stdin.buffer)
-    try:
-        for printed in press.print(drawings):
-            _send(printed)
-    except OSError as error:
-        _send(error)
+    # No figure needs SciPy. It is optional to seaborn, whose import takes less than half as long without it.
+    sys.modules["scipy"] = None  # type: ignore[assignment]
+    receive = partial(pickle.load, sys.stdin.buffer)
+    with suppress(EOFError):
+        try:
+            for printed in receive().print(iter(receive, None)):
+                _send(printed)
+        except OSError as error:
+            _send(error)

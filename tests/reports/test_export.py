@@ -14,6 +14,7 @@ from PIL import Image
 
 from trackbench.benchmark.publishing import write_export
 from trackbench.datasets import UsageError
+from trackbench.reports import figure_processes
 from trackbench.reports.figures import fonts, house_style
 from trackbench.reports.figures.attributes import attribute_drawings
 from trackbench.reports.figures.curves import curve_drawings
@@ -65,9 +66,7 @@ def test_every_figure_comes_in_every_format_with_its_numbers(paper):
 
 
 def test_a_second_export_is_identical_whatever_the_users_settings(awkward, paper, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "trackbench.reports.figures.drawing.cores", lambda: 1
-    )  # and whichever process draws a figure
+    monkeypatch.setattr(figure_processes, "cores", lambda: 1)  # and whichever process draws a figure
     with mpl.rc_context({"text.usetex": True, "font.size": 30, "savefig.bbox": "tight"}):
         files = write_export([awkward], tmp_path, **OPTIONS)
     assert [f.name for f in files if f.read_bytes() != (paper / f.relative_to(tmp_path)).read_bytes()] == []
@@ -128,6 +127,14 @@ def test_presets_give_the_print_width(awkward, awkward_names, tmp_path, preset, 
     [drawing] = [d for d in curve_drawings(awkward, assign_styles(awkward_names)) if d.name == "success"]
     Press(preset, columns, ("png",), "").print_in_parallel({tmp_path / "success": drawing})
     assert Image.open(tmp_path / "success.png").width == round(inches * 300)
+
+
+def test_a_drawing_process_that_dies_is_an_error(awkward, awkward_names, tmp_path, monkeypatch):
+    monkeypatch.setattr(figure_processes, "cores", lambda: 2)
+    drawings = {tmp_path / d.name: d for d in list(curve_drawings(awkward, assign_styles(awkward_names)))[:3]}
+    with figure_processes.figure_processes(1) as started, pytest.raises(OSError, match="ended with status"):
+        started[0].kill()
+        Press("ieee", 1, ("png",), "").print_in_parallel(drawings, started)
 
 
 @pytest.mark.parametrize("count", [1, 40])
