@@ -70,6 +70,9 @@ class ClusterPool:
             self._client.run(_end, self._command, kind is not None, on_error="ignore")
         self._client.close()
 
+    def expect(self, passes: int) -> None:
+        """The cluster sets the number of workers."""
+
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]:
         """Made on the cluster, whose devices and libraries are the ones that count."""
         return [self._result(self._submit(Worker.profile, spec, 0)) for spec in specs]

@@ -32,6 +32,9 @@ class Pool(Protocol):
 
     def __exit__(self, kind: type | None, *details: Any) -> None: ...
 
+    def expect(self, passes: int) -> None:
+        """Said before any tracker is loaded: no more workers than this will have work."""
+
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]: ...
 
     def capacity(self, profiles: list[Profile]) -> int:
@@ -76,6 +79,11 @@ class LocalPool:
         for worker in self._workers if kind else ():
             worker.kill()
         self._release(0)
+
+    def expect(self, passes: int) -> None:
+        self._most = min(self._most, passes)
+        for worker in self._workers[self._most :]:
+            worker.kill()
 
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]:
         most = self._most

@@ -16,7 +16,6 @@ from .jobs import DEFAULT_TIMEOUT, Settings
 from .pool import open_pool
 from .preparing import find_datasets, find_trackers
 from .schedule import parse_shard
-from .tracking import Tracking
 
 if TYPE_CHECKING:
     from ...reports.evaluation import Evaluation
@@ -98,6 +97,10 @@ def run(
     specs, store = find_trackers(trackers), open_workspace(workspace)
     with open_pool(settings, workers, scheduler) as pool:
         chosen = find_datasets(datasets, sequences, store)
+        pool.expect(len(specs) * sum(map(len, chosen)) * repeats)
+
+        from .tracking import Tracking  # only now, while the trackers' processes start
+
         tracking = Tracking(pool, store, specs, chosen, settings, repeats)
         tracked = tracking.complete(part)
     if not tracked and tracking.profiles:

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -100,10 +101,11 @@ class Child:
         """`patience` is the seconds that the child gets to flush its files and leave."""
         with suppress(OSError):
             self._process.stdin.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(patience)
-        self.kill()
+        deadline = threading.Timer(patience, self.kill)  # wait(patience) polls, and so returns late
+        deadline.daemon = True
+        deadline.start()
         self._process.wait()
+        deadline.cancel()
         self._process.stdout.close()
         self._stack.close()
         if self._stack_file:

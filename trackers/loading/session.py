@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import inspect
 import os
@@ -57,6 +58,9 @@ class Session:
                 import_module(name)
         if "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(threads)
+        if isinstance(target, str) and target.startswith(f"{OWN_PACKAGE}."):
+            # Spares the exit a search through torch. A user's module may hold files that the search closes.
+            gc.freeze()
         # Before the constructor, which may import more on the one occasion that it downloads something.
         versions = _versions(self._sources.libraries)
         self._reads.watch_safetensors(self._own_modules())

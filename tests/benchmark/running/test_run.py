@@ -24,6 +24,12 @@ def test_command_prints_scores_and_writes_the_report(project):
     assert Path("runs/report/index.html").stat().st_size
 
 
+def test_one_pass_loads_its_tracker_once_however_many_workers(project):
+    project.write("noted.py", "from walker import Walker\nwith open('loads.log', 'a') as log: log.write('x')")
+    assert project.run("noted.py:Walker", sequences="a", workers=2).tracked == 1
+    assert Path("loads.log").read_text() == "x"
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "named"),
     [
