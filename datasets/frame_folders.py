@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from .cubes import CUBE_READERS, is_picture_tiff, read_cube
 from .decode import FileName
 from .errors import InputError
-from .files import DiskFile, entries, is_clutter, natural_order
+from .files import DiskFile, is_clutter, natural_order
 from .frame import Frame
 from .mosaic import Sensor
 from .video import FileVideo, Video
@@ -56,11 +56,15 @@ class FrameFolder:
 
     def names(self) -> list[str]:
         """Frames share the commonest pattern of name, which leaves out previews and copies."""
-        names = sorted(entry.name for entry in entries(self.path))
+        try:
+            names = sorted(os.listdir(self.path))  # noqa: PTH208 (a Path for each would cost ten times more)
+        except OSError as error:
+            raise InputError(f"{self.path}: {error.strerror}") from error
         # Names of one shape differ only in their digits, so they are judged once and are in order already.
         shapes: dict[str, list[str]] = defaultdict(list)
-        for name, shape in zip(names, "/".join(names).translate(DIGITS_TO_ZERO).split("/"), strict=False):
-            shapes[shape].append(name)
+        remaining = iter(names)
+        for shape, run in groupby("/".join(names).translate(DIGITS_TO_ZERO).split("/")):
+            shapes[shape] += islice(remaining, len(list(run)))
         patterns: dict[str, list[list[str]]] = defaultdict(list)
         for shape in filter(self._is_frame, shapes):
             patterns[re.sub(r"\d+", "0", shape.lower())].append(shapes[shape])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...datasets import Dataset, InputError, Sequence, iou
 from ...datasets.box_files import parse_regular, parse_tables
 from ...datasets.box_text import parse_boxes
+from ...datasets.cores import THREADS
 from ...datasets.files import File
 from ...datasets.loading import some_of
 from .arrays import read_array
@@ -21,6 +22,7 @@ Item = tuple[Sequence, File, bytes]  # a file with its content
 Place = Callable[[int], str]  # names a row, counted from 0, in a message
 
 BATCH_FRAMES = 90_000  # with fewer, threads spend their time waiting for the interpreter's lock
+FEWEST_BATCH_FRAMES = 25_000  # where full batches would leave a thread idle
 NUMBERS = re.compile(rb"\W*(\d|nan)", re.IGNORECASE)
 USUAL_ROW_BYTES = 100
 MAX_ROW_BYTES = 512
@@ -45,14 +47,15 @@ def expected_rows(sequence: Sequence) -> int | None:
 
 def batched(sequences: Iterable[Sequence]) -> list[list[Sequence]]:
     """Neighbouring sequences whose files are parsed together."""
+    lengths = {sequence: expected_rows(sequence) or 1 for sequence in sequences}
+    frames = size = min(max(sum(lengths.values()) / THREADS, FEWEST_BATCH_FRAMES), BATCH_FRAMES)
     batches: list[list[Sequence]] = []
-    frames = BATCH_FRAMES
-    for sequence in sequences:
-        if frames >= BATCH_FRAMES:
+    for sequence, length in lengths.items():
+        if frames >= size:
             batches.append([])
             frames = 0
         batches[-1].append(sequence)
-        frames += expected_rows(sequence) or 1
+        frames += length
     return batches
 
 
