@@ -10,19 +10,26 @@ import threading
 import time
 import tomllib
 from contextlib import chdir, suppress
+from functools import partial
 from pathlib import Path
+from zlib import crc32
 
 import psutil
 
 HERE = Path(__file__).parent
 SECONDS_BETWEEN_SAMPLES = 0.1
 CALL = """
+import contextlib, importlib, sys, time
 from {module} import {name}
-import time
+for deferred in {deferred}:
+    with contextlib.suppress(ImportError):
+        importlib.import_module(deferred)
+imported = set(sys.modules)
 started = time.perf_counter()
 result = {call}
 seconds = time.perf_counter() - started
 open("out/seconds", "w").write(str(seconds))
+open("out/deferred", "w").write(" ".join(name for name in sys.modules if name not in imported))
 if hasattr(result, "to_json"):
     result.to_json("out/scores.json", orient="records")
 """
@@ -46,9 +53,7 @@ def input_folder(root, job, amount):
 
 def measure(folder, job, amount, side):
     """Seconds and megabytes by column, and the answer. Each side starts with no output and an empty cache."""
-    out, config = folder / "out", folder / "bench.toml"
-    shutil.rmtree(out, ignore_errors=True)
-    out.mkdir()
+    out, config = _emptied(folder / "out"), folder / "bench.toml"
     dataset = next(iter(tomllib.loads(config.read_text())["datasets"])) if config.exists() else None
     if side == "command":
         arguments = [
@@ -61,12 +66,28 @@ def measure(folder, job, amount, side):
             figures["again"] = _timed(arguments, folder)[0]
     else:
         module, call = ("peer", job.peer) if side == "peer" else (job.module, job.call)
-        call = call.format(n=amount, dataset=dataset)
-        script = CALL.format(module=module, name=re.match(r"\w+", call)[0], call=call)
-        whole, _ = _timed(["-c", script], folder)
+        whole = _timed_call(module, call, folder, n=amount, dataset=dataset)
         inside = float((out / "seconds").read_text())
         figures = {"peer script": whole, "peer call": inside} if side == "peer" else {"call": inside}
     return figures, job.answer(out) if job.answer else None
+
+
+def _emptied(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
+
+
+def _timed_call(module, call, folder, **blanks):
+    """On either side, all imports come before the call's clock. A rehearsal finds those that it defers."""
+    name, filled = re.match(r"\w+", call)[0], call.format(**blanks)
+    script = partial(CALL.format, module=module, name=name, call=filled)
+    deferred = folder.parent / f"deferred-{crc32(f'{module}.{call}'.encode())}"
+    if not deferred.exists():
+        _timed(["-c", script(deferred=[])], folder)
+        (folder / "out/deferred").replace(deferred)
+        _emptied(folder / "out")
+    return _timed(["-c", script(deferred=deferred.read_text().split())], folder)[0]
 
 
 def _timed(arguments, folder):
