@@ -1,5 +1,6 @@
 """A process that prints figures: a pickled press and drawings in, their widths out."""
 
+import os
 import pickle
 import signal
 import sys
@@ -10,8 +11,7 @@ from ..garbage import collect_garbage_rarely
 
 
 def _send(result: object) -> None:
-    pickle.dump(result, sys.stdout.buffer)
-    sys.stdout.buffer.flush()
+    os.write(sys.stdout.fileno(), pickle.dumps(result))
 
 
 if __name__ == "__main__":
@@ -20,7 +20,7 @@ if __name__ == "__main__":
     # No figure needs SciPy. It is optional to seaborn, whose import takes less than half as long without it.
     sys.modules["scipy"] = None  # type: ignore[assignment]
     receive = partial(pickle.load, sys.stdin.buffer)
-    with suppress(EOFError):
+    with suppress(EOFError, OSError, pickle.UnpicklingError):  # the caller has been killed
         try:
             for printed in receive().print(iter(receive, None)):
                 _send(printed)
