@@ -33,7 +33,7 @@ class Pool(Protocol):
     def __exit__(self, kind: type | None, *details: Any) -> None: ...
 
     def expect(self, passes: int) -> None:
-        """Said before any tracker is loaded: no more workers than this will have work."""
+        """Said once, before any tracker is loaded: no more workers than this will have work."""
 
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]: ...
 
@@ -71,8 +71,7 @@ class LocalPool:
         self._workers: list[Worker] = []
 
     def __enter__(self) -> Self:
-        for worker in self._hire(min(2, self._most)):
-            worker.prepare()
+        self._hire(1)[0].prepare()
         return self
 
     def __exit__(self, kind: type | None, *details: Any) -> None:
@@ -82,8 +81,8 @@ class LocalPool:
 
     def expect(self, passes: int) -> None:
         self._most = min(self._most, passes)
-        for worker in self._workers[self._most :]:
-            worker.kill()
+        if self._most > 1:
+            self._hire(2)[1].prepare()
 
     def profiles(self, specs: list[TrackerSpec]) -> list[Profile | ChildError]:
         most = self._most
