@@ -21,7 +21,7 @@ from .names import Names
 from .readers.listing import Clip, Listing, Request, first_file
 from .sequence import Dataset, Sequence
 
-FEWEST_FILES_PER_PARSE, MOST_FILES_PER_PARSE = 16, 64
+FILES_PER_PARSE = 32
 
 
 def load_dataset(spec: str, sequences: Iterable[str] | None = None) -> Dataset:
@@ -127,9 +127,8 @@ def _own_attributes(
 
 
 def _read(clips: list[Clip], kind: Kind) -> Iterator[Sequence | InputError]:
-    size = min(max(len(clips) // (2 * THREADS), FEWEST_FILES_PER_PARSE), MOST_FILES_PER_PARSE)
-    starts = range(0, len(clips), size)
-    batches = [[clip.annotation for clip in clips[start : start + size]] for start in starts]
+    starts = range(0, len(clips), FILES_PER_PARSE)
+    batches = [[clip.annotation for clip in clips[start : start + FILES_PER_PARSE]] for start in starts]
     pool = ThreadPoolExecutor(THREADS)
     try:
         parsed = chain.from_iterable(pool.map(partial(read_box_files, polygons=kind.polygons), batches))
