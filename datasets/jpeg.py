@@ -18,8 +18,12 @@ else:  # simplejpeg has no wheels here. libvips gives the same pixels and warnin
         """H×W×3 RGB."""
         import pyvips
 
+        pyvips.cache_set_max(0)  # no frame is decoded twice
         try:
             image = pyvips.Image.jpegload_buffer(encoded, fail_on="warning", access="sequential")
-            return (image if image.bands == 3 else image.colourspace("srgb")).numpy()
+            image = image if image.bands == 3 else image.colourspace("srgb")
+            # A region is read on this thread, where `numpy()` would start a pool of them for each frame.
+            pixels = pyvips.Region.new(image).fetch(0, 0, image.width, image.height)
+            return np.frombuffer(pixels, np.uint8).reshape(image.height, image.width, 3)
         except pyvips.Error as error:
             raise ValueError(error.detail.strip().rpartition("VipsJpeg: ")[2]) from error
