@@ -39,9 +39,10 @@ def test_the_steps_equal_the_streaming_session_of_transformers(moving):
     }
     session.add_point_inputs(session.obj_id_to_idx(1), 0, corners)
     session.obj_with_new_inputs = [1]
+    mean, deviation = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
     memory, present = None, []
     for picture in video:
-        inputs = (torch.tensor(picture) - segmenter.mean) / segmenter.deviation
+        inputs = (torch.tensor(picture) / 255 - mean) / deviation
         expected, features = (
             segmenter.model(session, frame=inputs.permute(2, 0, 1)),
             segmenter.encode(picture),

@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from safetensors.torch import load_file
 from torch import Tensor
-from torch.nn import functional
 
 from ...datasets import UsageError
 from ..device import use_exact_arithmetic
+from ..parts.attention import HeadMixer
 from ..weights.hub import hub_file
 
 REVISIONS = {
@@ -21,7 +21,7 @@ REVISIONS = {
 NATIVE_PIXELS, LEAST_PIXELS, PIXELS_STEP = 1024, 128, 32
 STRIDES = 4, 8, 16
 ONE_WINDOW = 24  # cells
-ATTENTION = "trackbench_sam2"
+ATTENTION, MIXER = "trackbench_sam2", HeadMixer().eval()
 
 
 def load_model(size: str, pixels: int, device: torch.device) -> Any:
@@ -53,15 +53,9 @@ def load_model(size: str, pixels: int, device: torch.device) -> Any:
     return model.eval().requires_grad_(False).to(device)
 
 
-def _attend(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, scaling: float, **unused: Any
-) -> tuple[Tensor, None]:
-    """On a CPU, torch's fused attention is the slower one in bfloat16."""
-    if query.is_cuda or query.dtype == torch.float32:
-        mixed = functional.scaled_dot_product_attention(query, key, value, scale=scaling)
-    else:
-        mixed = ((query * scaling).contiguous() @ key.contiguous().mT).softmax(-1) @ value.contiguous()
-    return mixed.transpose(1, 2), None
+def _attend(module: Any, query: Tensor, key: Tensor, value: Tensor, **unused: Any) -> tuple[Tensor, None]:
+    """The shared route, which is faster than transformers' in bfloat16. SAM 2 has the usual scaling."""
+    return MIXER.mix(query, key, value).unflatten(2, (query.shape[1], -1)), None
 
 
 def _resized(config: dict[str, Any], pixels: int) -> dict[str, Any]:

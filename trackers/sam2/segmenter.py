@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from ...datasets import Box
 from ..device import default_device, dtype_of
-from ..parts.resnet import IMAGENET_DEVIATION, IMAGENET_MEAN
+from ..parts.resnet import imagenet_input
 from .model import load_model
 
 PIXELS = 320
@@ -70,15 +70,13 @@ class Segmenter:
             for part in (model.vision_encoder.neck, model.memory_encoder)
         )
         self.prompt_code = model.get_image_wide_positional_embeddings()
-        self.mean, self.deviation = 255 * torch.tensor([IMAGENET_MEAN, IMAGENET_DEVIATION], device=device)
 
     def __deepcopy__(self, memo: dict) -> "Segmenter":
         return self
 
     def encode(self, picture: NDArray) -> Features:
         """Of a pixels×pixels×3 picture from 0 to 255."""
-        normalised = (torch.tensor(picture, device=self.device) - self.mean) / self.deviation
-        inputs = normalised[None].permute(0, 3, 1, 2).to(self.dtype)
+        inputs = imagenet_input(torch.tensor(picture[None], device=self.device), self.dtype)
         fine, middle, cells = self.model.vision_encoder(inputs).fpn_hidden_states
         decoder = self.model.mask_decoder
         return Features([decoder.conv_s0(fine.float()), decoder.conv_s1(middle.float())], cells)
